@@ -1,4 +1,4 @@
-"""Reading the TOML that users write, and writing files that a crash cannot tear."""
+"""Reading the TOML that users write and our own SQL, and writing files that a crash cannot tear."""
 
 import os
 import tomllib
@@ -63,3 +63,8 @@ def sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def sql_beside(module_file: str, name: str) -> str:
+    """The text of NAME.sql in the folder of the module whose `__file__` is given."""
+    return (Path(module_file).parent / f"{name}.sql").read_text(encoding="utf-8")

@@ -1,0 +1,38 @@
+"""Timing a whole process, start-up included."""
+
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+MAXRSS_UNIT_BYTES = 1 if sys.platform == "darwin" else 1024
+
+
+@dataclass(frozen=True, order=True)
+class Timing:
+    seconds: float
+    cpu_seconds: float
+    peak_bytes: int  # starts from the parent's, so make large inputs in another process
+    output: str
+
+
+def time_python(*arguments: object, cwd: Path | None = None, **environment: object) -> Timing:
+    command = [sys.executable, *map(str, arguments)]
+    variables = os.environ | {name: str(value) for name, value in environment.items()}
+    started = time.perf_counter()
+    with subprocess.Popen(
+        command, cwd=cwd, env=variables, stdout=subprocess.PIPE, text=True
+    ) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - started
+    if status:
+        sys.exit(f"{' '.join(command[1:4])} failed.")
+    cpu_seconds = usage.ru_utime + usage.ru_stime
+    return Timing(seconds, cpu_seconds, usage.ru_maxrss * MAXRSS_UNIT_BYTES, output)
+
+
+def time_lakebill(*arguments: object, cwd: Path | None = None, **environment: object) -> Timing:
+    return time_python("-m", "lakebill", *arguments, cwd=cwd, **environment)
