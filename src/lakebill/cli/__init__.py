@@ -10,7 +10,9 @@ from itertools import takewhile
 import typer
 
 from lakebill.cli import (
+    advise,
     collect,
+    course,
     estimate,
     gate,
     history,
@@ -36,10 +38,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for module in (
-    *(init, stack, lab),
+    *(init, stack, lab, course),
     *(meter, collect, history, showback),
     *(price, size, estimate, publish),
-    *(storage, sweep, gate),
+    *(storage, sweep, advise, gate),
 ):
     app.add_typer(module.commands)
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,25 @@ class Node:
     team: str | None
     owner: str | None
     data_product: str | None
+    name: str = ""
+    file_path: str | None = None  # from the root of its own package; a generic test's is its YAML
+    yaml_path: str | None = None  # the file that describes it, likewise
+    raw_code: str | None = None
+    compiled_code: str | None = None
+    config: dict[str, Any] = field(default_factory=dict)
+    test_metadata: dict[str, Any] | None = None  # a generic test's name and arguments
+
+    @property
+    def kind(self) -> str:
+        return self.node_id.partition(".")[0]
+
+    @property
+    def package(self) -> str:
+        return self.node_id.split(".")[1]
+
+    @property
+    def materialized(self) -> str | None:
+        return self.config.get("materialized")
 
 
 def read_manifest(path: Path) -> dict[str, Node]:
@@ -58,6 +77,13 @@ def _node(node_id: str, entries: Mapping[str, Any], groups: Mapping[str, Any]) -
         team=_name(meta.get("team") or group.get("name")),
         owner=_name(meta.get("owner") or group.get("owner") or entry.get("owner")),
         data_product=_name(meta.get("data_product")),
+        name=entry.get("name") or "",
+        file_path=entry.get("original_file_path"),
+        yaml_path=(entry.get("patch_path") or "").rpartition("://")[2] or None,
+        raw_code=entry.get("raw_code"),
+        compiled_code=entry.get("compiled_code"),
+        config=config,
+        test_metadata=entry.get("test_metadata"),
     )
 
 

@@ -23,9 +23,11 @@ from lakebill.settings import Settings
 class Estimator:
     """It keeps the metadata that it loads, so make a new one once tables have changed."""
 
-    def __init__(self, settings: Settings, growth: Growth | None = None) -> None:
+    def __init__(
+        self, settings: Settings, growth: Growth | None = None, catalogs: Catalogs | None = None
+    ) -> None:
         self._settings, self._growth = settings, growth or Growth()
-        self._catalogs = Catalogs(settings)
+        self._catalogs = catalogs or Catalogs(settings)
         self._trino = Trino(settings)
         self._small_bytes = cache(partial(small_file_bytes, self._trino))
 

@@ -45,6 +45,10 @@ class Catalogs:
         self._table = cache(self._load)
         self._files = cache(self._snapshot)
 
+    def open(self, catalog: str) -> None:
+        """Raises LakebillError unless the catalog is configured and answers."""
+        self._open(catalog)
+
     def files(
         self,
         catalog: str,

@@ -12,7 +12,7 @@ from lakebill.pricing.bill import charge, total_cost, unit_prices
 from lakebill.pricing.engine import meter_engine, scan_sku
 from lakebill.pricing.plan import Plan
 from lakebill.pricing.shapes import PerByte
-from lakebill.pricing.workload import observed_workload
+from lakebill.pricing.workload import Workload, observed_workload
 
 _ONE_SPENDER = "SELECT *, {'name': 'queries'} AS spender FROM queries"
 
@@ -37,9 +37,15 @@ class QueryCosts:
 
 
 def query_costs(
-    db: duckdb.DuckDBPyConnection, plan: Plan, selection: Selection | None = None
+    db: duckdb.DuckDBPyConnection,
+    plan: Plan,
+    selection: Selection | None = None,
+    workload: Workload | None = None,
 ) -> QueryCosts:
-    """Where volume bands or commitments give several prices, every query pays their average."""
+    """Where volume bands or commitments give several prices, every query pays their average.
+
+    The prices are those of `workload`, and by default of the queries as they ran.
+    """
     shape, units_sql = plan.compute, meters.demand_sql(plan)
     is_per_byte = isinstance(shape, PerByte)
     if is_per_byte and len(shape.price.volume_bands(with_allowance=plan.free_allowances)) == 1:
@@ -48,7 +54,7 @@ def query_costs(
         notes = meters.conversion_notes(plan, sources)
         return QueryCosts(units_sql, units_sql, "1", price / shape.price.unit_size, None, notes)
 
-    metered, shares = meter_engine(observed_workload(db, selection, _ONE_SPENDER), plan)
+    metered, shares = meter_engine(workload or observed_workload(db, selection, _ONE_SPENDER), plan)
     lines = charge(metered.usage, plan)
     used = [line for line in lines if not line.idle]
     units = sum(line.quantity for line in used) * shape.price.unit_size

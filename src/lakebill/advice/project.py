@@ -1,0 +1,62 @@
+"""The dbt projects behind a workload: their nodes, their graph and their files."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from lakebill.dbt import Node, read_manifest
+
+
+class Project:
+    """Of several manifests of one project, such as two targets', the one whose tables are used."""
+
+    def __init__(self, manifests: Iterable[Path], used_tables: Collection[str]) -> None:
+        self.nodes: dict[str, Node] = {}
+        self._roots: dict[str, Path] = {}
+
+        def use(found: tuple[Path, dict[str, Node]]) -> int:
+            return sum(node.table_name in used_tables for node in found[1].values())
+
+        read = [(path, read_manifest(path)) for path in manifests]
+        for path, nodes in sorted(read, key=use, reverse=True):
+            packages = {node.package for node in nodes.values()}
+            if packages <= {node.package for node in self.nodes.values()}:
+                continue
+            for node_id, node in nodes.items():
+                # A manifest may list another project's models too, with less about them.
+                if node_id not in self.nodes or (
+                    node.raw_code and not self.nodes[node_id].raw_code
+                ):
+                    self.nodes[node_id], self._roots[node_id] = node, path.parent.parent
+
+        self.children: dict[str, list[Node]] = defaultdict(list)
+        for node in self.nodes.values():
+            for parent in node.parents:
+                self.children[parent].append(node)
+        sources_first = sorted(self.nodes.values(), key=lambda node: node.kind != "source")
+        self.by_table = {node.table_name: node for node in sources_first if node.table_name}
+
+    @property
+    def roots(self) -> list[Path]:
+        """The folders that hold a dbt_project.yml."""
+        found = dict.fromkeys(self._roots.values())
+        return [root for root in found if (root / "dbt_project.yml").is_file()]
+
+    def root_of(self, node: Node) -> Path:
+        return self._roots[node.node_id]
+
+    def file_of(self, node: Node) -> Path | None:
+        """None if the manifest has been moved away from its project, or the node is a package's."""
+        path = self.root_of(node) / (node.file_path or "")
+        return path if path.is_file() else None
+
+    def downstream(self, node: Node) -> list[Node]:
+        """Everything that depends on it, however indirectly: tests and exposures too."""
+        found: dict[str, Node] = {}
+        waiting = [node]
+        while waiting:
+            for child in self.children.get(waiting.pop().node_id, ()):
+                if child.node_id not in found:
+                    found[child.node_id] = child
+                    waiting.append(child)
+        return list(found.values())

@@ -1,0 +1,123 @@
+"""Advice as text and as JSON."""
+
+import os
+from collections import defaultdict
+from decimal import Decimal
+from typing import Any
+
+from lakebill.advice.advising import Advice
+from lakebill.advice.finding import Finding
+from lakebill.patching import Patch
+from lakebill.terminal import print_table, say
+from lakebill.units import format_money
+
+_OVERLAPS_NAMED = 3
+
+
+def advice_document(advice: Advice) -> dict[str, Any]:
+    return {
+        "plan": advice.plan.name,
+        "currency": advice.plan.currency,
+        "monthly_cost": advice.monthly_cost,
+        "monthly_saving": advice.monthly_saving,
+        "frees_capacity": advice.frees_capacity,
+        "findings": [_finding_document(finding, advice.masked) for finding in advice.findings],
+        "rules_run": advice.rules_run,
+        "not_run": [{"rule": rule, "reason": why} for rule, why in advice.not_run.items()],
+        "notes": advice.notes,
+    }
+
+
+def _finding_document(finding: Finding, masked: bool) -> dict[str, Any]:
+    document = {name: value for name, value in vars(finding).items() if name != "draft"}
+    if patch := finding.patch:
+        document["patch"] = {"files": _files(patch), "diff": None if masked else patch.diff()}
+    return document
+
+
+def print_advice(advice: Advice, *, limit: int = 20) -> None:
+    shown, rest = advice.findings[:limit], advice.findings[limit:]
+    for rank, finding in enumerate(shown, 1):
+        _print_finding(rank, finding, advice)
+    if advice.findings:
+        rows = [
+            [
+                str(rank),
+                found.rule,
+                found.subject,
+                _whose(found),
+                format_money(found.monthly_saving),
+            ]
+            for rank, found in enumerate(shown, 1)
+        ]
+        if rest:
+            more = sum((finding.monthly_saving or 0 for finding in rest), Decimal(0))
+            rows.append(["", f"{len(rest):,} more (--limit)", "", "", format_money(more)])
+        rows.append(["", "total", "", "", format_money(advice.monthly_saving)])
+        headers = ["#", "rule", "subject", "owner", f"{advice.plan.currency} a month"]
+        print_table(headers, rows, text_columns=(1, 2, 3))
+    else:
+        say(f"No findings from the {len(advice.rules_run)} rules that ran.")
+    say()
+    say(
+        f"Savings are modelled under the plan {advice.plan.name}, where the month's queries cost "
+        f"{_money(advice.monthly_cost, advice)}."
+    )
+    if advice.frees_capacity:
+        say(
+            f"{_money(advice.frees_capacity, advice)} of the saving frees capacity rather than "
+            "cash: the bill falls only once the plan is resized. `lakebill size` finds the size."
+        )
+    for note in advice.notes:
+        say(note)
+    by_reason = defaultdict(list)
+    for rule, reason in advice.not_run.items():
+        by_reason[reason].append(rule)
+    for reason, rules in by_reason.items():
+        say(f"Not run: {', '.join(rules)}: {reason}.")
+
+
+def _print_finding(rank: int, finding: Finding, advice: Advice) -> None:
+    say(f"{rank}. {finding.subject}: {finding.summary}")
+    fix = list(finding.steps)
+    if finding.patch:
+        fix.append(f"A patch to {', '.join(_files(finding.patch))} (--patch FILE or --apply).")
+        fix += [] if advice.masked else [finding.patch.diff()]
+    for label, texts in {
+        "Saves": [_saving(finding, advice)],
+        "Evidence": finding.evidence,
+        "Fix": fix,
+        "Gives up": [finding.gives_up],
+        "Misses": [finding.no_longer_sees] if finding.no_longer_sees else [],
+        "Proof": [str(finding.proof)] if finding.proof else [],
+    }.items():
+        for at, line in enumerate(line for text in texts for line in text.splitlines()):
+            say(f"   {'' if at else label:<9} {line}")
+    say()
+
+
+def _saving(finding: Finding, advice: Advice) -> str:
+    if finding.monthly_saving is None:
+        return "An unknown amount."
+    text = f"{_money(finding.monthly_saving, advice)} a month"
+    if finding.frees_capacity:
+        text += ", in capacity rather than cash"
+    if finding.overlaps and finding.saving_alone != finding.monthly_saving:
+        named, others = finding.overlaps[:_OVERLAPS_NAMED], finding.overlaps[_OVERLAPS_NAMED:]
+        after = "; ".join(named) + (f"; {len(others):,} more" if others else "")
+        text += f" after other fixes ({after}), and {format_money(finding.saving_alone)} alone"
+    return f"{text}."
+
+
+def _money(amount: Decimal | None, advice: Advice) -> str:
+    return (
+        "an unknown amount" if amount is None else f"{advice.plan.currency} {format_money(amount)}"
+    )
+
+
+def _whose(finding: Finding) -> str:
+    return ", ".join(filter(None, (finding.team, finding.owner))) or "none"
+
+
+def _files(patch: Patch) -> list[str]:
+    return [os.path.relpath(file.path) for file in patch.texts]

@@ -1,0 +1,95 @@
+"""The queries to advise on, as a month, and what they would cost if they did less."""
+
+from collections.abc import Collection
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from lakebill import pricing
+from lakebill.attribution import Attributor, Sources
+from lakebill.attribution.side_tables import load
+from lakebill.errors import LakebillError
+from lakebill.files import sql_beside
+from lakebill.ledger import Ledger, Selection
+from lakebill.pricing.month import DAYS_OF_WORK, month_workload
+from lakebill.pricing.workload import missed_queries, within_limits
+from lakebill.settings import Settings
+
+_RECURRING = """JOIN (
+    SELECT run_id, sum(per_month) AS per_month, max(COLUMNS(['byte_scale', 'cpu_scale']))
+    FROM recurring WHERE per_month > 0 GROUP BY run_id
+) USING (run_id)"""
+_CHANGES = {"change": "INTEGER", "shape": "UBIGINT", "bytes_kept": "DOUBLE", "time_kept": "DOUBLE"}
+
+
+class Change(NamedTuple):
+    """Every run of a shape, with these shares of its bytes and of its CPU and running time."""
+
+    shape: int
+    bytes_kept: float = 1
+    time_kept: float = 1
+
+
+class Workload:
+    """Makes the table `work` and the view `work_scans` in `db`."""
+
+    def __init__(
+        self, settings: Settings, chosen: Selection | pricing.Month, plan: pricing.Plan | None
+    ) -> None:
+        self.month = chosen if isinstance(chosen, pricing.Month) else None
+        self.selection = chosen if isinstance(chosen, Selection) else Selection()
+        ledger = Ledger(settings.ledger_dir)
+        self.db = db = ledger.connect(self.selection)
+        [(self.first_at, self.last_at, self.recorded_days)] = db.sql("""
+            SELECT min(created_at), max(created_at), count(DISTINCT created_at::DATE)
+            FROM queries WHERE client IS DISTINCT FROM 'lakebill'""").fetchall()
+        if not self.recorded_days:
+            raise LakebillError(
+                "There are no queries to advise on. Record some with `lakebill meter` or "
+                "`lakebill import`, or widen --since, --until and --run."
+            )
+        self.days: int = (self.last_at.date() - self.first_at.date()).days + 1
+        self.plan = plan or pricing.choose_plan(settings.plan, settings.cost_dir, db)
+        attributor = Attributor(db, ledger, Sources.of(settings))
+        attributor.attribute("queries", attributor.days_of(self.selection))
+        with within_limits():
+            notes = self._project(self.month) if self.month else self._observe()
+        self.notes = [*notes, *self.costs.notes]
+
+    def fetch(self, sql: str, **parameters: object) -> list[dict[str, Any]]:
+        found = self.db.execute(sql, parameters)
+        columns = [column[0] for column in found.description]
+        return [dict(zip(columns, row, strict=True)) for row in found.fetchall()]
+
+    @within_limits()
+    def monthly_costs(self, changes: Collection[Change]) -> dict[Change, Decimal | None]:
+        """None where none of the shape's queries has the figure that the plan bills."""
+        listed = list(changes)
+        rows = ({"change": at} | change._asdict() for at, change in enumerate(listed))
+        load(self.db, "changes", _CHANGES, rows)
+        found = self.db.sql(sql_beside(__file__, "repriced").format(units=self.costs.units_sql))
+        return {
+            listed[at]: None if units is None else self.costs.cost(round(units))
+            for at, units in found.fetchall()
+        }
+
+    def _project(self, month: pricing.Month) -> list[str]:
+        workload = month_workload(self.db, month)
+        self.costs = pricing.query_costs(self.db, self.plan, workload=workload)
+        share = self.costs.share_sql.replace("created_at", f"TIMESTAMP '{month.start}'")
+        self._make_work("per_month, byte_scale, cpu_scale", share, _RECURRING)
+        return list(workload.notes)
+
+    def _observe(self) -> list[str]:
+        self.costs = pricing.query_costs(self.db, self.plan, self.selection)
+        weights = f"{DAYS_OF_WORK} / {self.days} AS per_month, 1 AS byte_scale, 1 AS cpu_scale"
+        self._make_work(weights, self.costs.share_sql)
+        first, last = self.first_at.date(), self.last_at.date()
+        seen = f"the {self.days:,} from {first} to {last}" if self.days > 1 else f"{first}"
+        notes = [f"Assumed: a month is {DAYS_OF_WORK} days like {seen}."]
+        if missed := missed_queries(self.db, self.selection):
+            notes.append(f"The ledger lacks {missed} queries that polling missed.")
+        return notes
+
+    def _make_work(self, weights: str, share: str, recurring: str = "") -> None:
+        sql = sql_beside(__file__, "work")
+        self.db.execute(sql.format(weights=weights, share=share, recurring=recurring))
