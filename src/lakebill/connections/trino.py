@@ -1,8 +1,8 @@
 """Running SQL on Trino."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import trino
@@ -27,6 +27,7 @@ class Result:
     query_id: str
     columns: list[tuple[str, str]]  # name and type
     rows: list[tuple[Any, ...]]
+    stats: Mapping[str, Any] = field(default_factory=dict)  # Trino's, as the query ended
 
 
 class Trino:
@@ -41,6 +42,7 @@ class Trino:
         source: str = OWN_SOURCE,
         tags: Sequence[str] = (),
         session: Mapping[str, str] | None = None,
+        time_zone: str = "UTC",
     ) -> None:
         for tag in tags:
             # Tags travel joined by commas in one HTTP header.
@@ -59,11 +61,12 @@ class Trino:
             source=source,
             client_tags=list(tags),
             session_properties=dict(session or {}),
-            timezone="UTC",
+            timezone=time_zone,
         )
 
-    def run(self, sql: str) -> Result:
-        cursor = self._connection.cursor()
+    def run(self, sql: str, watch: Callable[[Mapping[str, Any]], None] | None = None) -> Result:
+        """`watch` sees the statistics about once a second, and stops the query by raising."""
+        cursor = self._connection.cursor(stats_callback=watch)
         with self.coordinator.explaining_failures():
             try:
                 rows = cursor.execute(sql.strip().removesuffix(";")).fetchall()
@@ -71,13 +74,13 @@ class Trino:
                 raise QueryFailedError(
                     f"Trino failed the query: {error.message}", error.error_name
                 ) from error
-            except KeyboardInterrupt:
+            except (KeyboardInterrupt, LakebillError):
                 # Left alone, the query would go on spending for minutes.
                 with suppress(Exception):
                     cursor.cancel()
                 raise
         columns = [(column.name, column.type_code) for column in cursor.description or ()]
-        return Result(cursor.query_id, columns, [tuple(row) for row in rows])
+        return Result(cursor.query_id, columns, [tuple(row) for row in rows], cursor.stats)
 
 
 def quote_identifier(name: str) -> str:

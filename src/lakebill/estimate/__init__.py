@@ -6,7 +6,7 @@ from lakebill.estimate.recorded import Metered, meter_recorded
 from lakebill.estimate.render import Cost, estimate_document, print_estimate, print_metered
 from lakebill.estimate.result import Bytes, Estimate, TableEstimate
 from lakebill.estimate.scaling import Projection, Projector
-from lakebill.estimate.statement import read_sql
+from lakebill.sqltext.statement import read_sql
 
 __all__ = [
     "Bytes",

@@ -15,9 +15,9 @@ from lakebill.estimate.physical import Layout, small_file_bytes, unopened_bytes
 from lakebill.estimate.planner import RunTimeFilter, Scan, plan_scans
 from lakebill.estimate.reading import Reading
 from lakebill.estimate.result import UNKNOWN, Bytes, Estimate, TableEstimate
-from lakebill.estimate.statement import BadStatementError, Statement, parse_statement
 from lakebill.estimate.tables import Catalogs, NotModelledError
 from lakebill.settings import Settings
+from lakebill.sqltext.statement import BadStatementError, Statement, parse_statement
 
 
 class Estimator:

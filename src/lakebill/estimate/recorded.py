@@ -9,9 +9,9 @@ import duckdb
 
 from lakebill.connections.trino import QueryFailedError
 from lakebill.estimate.dry_run import Estimator
-from lakebill.estimate.statement import BadStatementError, parse_statement
 from lakebill.ledger import Ledger, Selection
 from lakebill.settings import Settings
+from lakebill.sqltext.statement import BadStatementError, parse_statement
 from lakebill.terminal import progress
 
 # A model whose physical bytes are further than this from the measured ones is of other data.
