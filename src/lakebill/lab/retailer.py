@@ -104,15 +104,15 @@ def _sales_lines(draw: Draw, day: date, lines: int) -> pa.Table:
     days_late = draw.choice(LATE_DAYS + 1, receipts, p=DAYS_LATE_SHARES)[receipt]
     sold = pa.table(
         {
-            "line_id": _ids(draw, lines),
-            "receipt_id": _ids(draw, receipts).take(receipt),
+            "line_id": random_ids(draw, lines),
+            "receipt_id": random_ids(draw, receipts).take(receipt),
             "store_id": STORE_IDS[store[receipt]],
             "customer_id": pa.array(
                 draw.integers(2_000_000, size=receipts), mask=draw.random(receipts) < 0.4
             ).take(receipt),
             "product_id": product,
             "category": pa.array(CATEGORIES).take(product % len(CATEGORIES)),
-            "payment_method": _pick(draw, PAYMENT_SHARES, receipts).take(receipt),
+            "payment_method": pick(draw, PAYMENT_SHARES, receipts).take(receipt),
             "sold_at": _moments(draw, day, STORE_COUNTRY[store]).take(receipt),
             "quantity": quantity,
             "unit_price": unit_price,
@@ -132,7 +132,7 @@ def _refunds(draw: Draw, day: date, earlier_sales: pa.Table) -> pa.Table:
     store = np.searchsorted(STORE_IDS, returned["store_id"].to_numpy())
     refunds = pa.table(
         {
-            "refund_id": _ids(draw, count),
+            "refund_id": random_ids(draw, count),
             "line_id": returned["line_id"],
             "store_id": returned["store_id"],
             "refunded_at": _moments(draw, day, STORE_COUNTRY[store]),
@@ -165,11 +165,11 @@ def _web_events(draw: Draw, day: date, events: int) -> pa.Table:
     country = draw.choice(STORE_COUNTRY, visits)[visit]
     clicks = pa.table(
         {
-            "event_id": _ids(draw, events),
-            "session_id": _ids(draw, visits).take(visit),
+            "event_id": random_ids(draw, events),
+            "session_id": random_ids(draw, visits).take(visit),
             "country": pa.array(c.code for c in COUNTRIES).take(country),
-            "device": _pick(draw, DEVICE_SHARES, visits).take(visit),
-            "event_type": _pick(draw, WEB_EVENT_SHARES, events),
+            "device": pick(draw, DEVICE_SHARES, visits).take(visit),
+            "event_type": pick(draw, WEB_EVENT_SHARES, events),
             "product_id": draw.integers(PRODUCTS, size=events, dtype=np.int32),
             "happened_at": _moments(draw, day, country),
         }
@@ -190,11 +190,11 @@ def _moments(draw: Draw, day: date, country_of_row: NDArray[Any]) -> pa.Array:
     return pa.array(seconds * 1_000_000, pa.timestamp("us", "UTC"))
 
 
-def _ids(draw: Draw, count: int) -> pa.Array:
+def random_ids(draw: Draw, count: int) -> pa.Array:
     return pa.array(np.frombuffer(draw.bytes(8 * count).hex().encode(), "S16")).cast(pa.string())
 
 
-def _pick(draw: Draw, shares: dict[str, float], count: int) -> pa.Array:
+def pick(draw: Draw, shares: dict[str, float], count: int) -> pa.Array:
     return pa.array(list(shares)).take(draw.choice(len(shares), count, p=list(shares.values())))
 
 
