@@ -11,7 +11,15 @@ from lakebill.ledger import Ledger, Selection
 if TYPE_CHECKING:
     from lakebill.settings import Settings
 
-__all__ = ["Attributor", "Sources", "attach"]
+__all__ = ["BY_SPENDER", "Attributor", "Sources", "attach"]
+
+# After `attach`, the queries as pricing takes them.
+BY_SPENDER = """
+    SELECT *, {
+        name: coalesce(name, if(status = 'attributed', 'claimed by an owner', status)),
+        team: team, owner: owner, data_product: data_product
+    } AS spender
+    FROM attributed"""
 
 
 def attach(

@@ -21,12 +21,6 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 ASSUMPTIONS_FILE = "assumptions.toml"
-_BY_SPENDER = """
-    SELECT *, {
-        name: coalesce(name, if(status = 'attributed', 'claimed by an owner', status)),
-        team: team, owner: owner, data_product: data_product
-    } AS spender
-    FROM attributed"""
 
 AsMonth = Annotated[
     bool, typer.Option("--month", help=f"Project a month from cost/{ASSUMPTIONS_FILE}.")
@@ -139,7 +133,7 @@ def label(
     from lakebill import attribution
 
     attribution.attach(db, ledger, settings, chosen)
-    return _BY_SPENDER
+    return attribution.BY_SPENDER
 
 
 def refuse_together(options: dict[str, object]) -> None:
