@@ -42,7 +42,10 @@ class Lab:
         from lakebill.lab.dbt_project import DbtProject
 
         if state not in self._projects:
-            self._projects[state] = DbtProject(self.settings, state)
+            # Hidden, since it is rewritten on every run: the rest of work/ is the attendee's.
+            folder = self.settings.work_dir / ".states" / state.name
+            state.lay_out(folder)
+            self._projects[state] = DbtProject(self.settings, folder, state.schema)
         return self._projects[state]
 
     def trino(self, schema: str | None = None) -> Trino:

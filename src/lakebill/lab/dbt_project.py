@@ -1,4 +1,4 @@
-"""Running dbt on one state, in this process: starting and parsing would cost 5 s a command."""
+"""Running dbt on one project, in this process: starting and parsing would cost 5 s a command."""
 
 import json
 import logging
@@ -12,7 +12,6 @@ from dbt.cli.main import dbtRunner, dbtRunnerResult
 from dbt.contracts.graph.manifest import Manifest
 
 from lakebill.errors import LakebillError
-from lakebill.lab.states import State
 from lakebill.settings import Settings
 
 UNMETERED = "unmetered"
@@ -23,11 +22,9 @@ logging.getLogger("trino").setLevel(logging.WARNING)
 
 
 class DbtProject:
-    def __init__(self, settings: Settings, state: State) -> None:
-        # Hidden, since it is rewritten on every run: the rest of work/ is the attendee's.
-        self.folder = settings.work_dir / ".states" / state.name
-        state.lay_out(self.folder)
-        _write_profile(self.folder, str(settings.trino_url), state.schema)
+    def __init__(self, settings: Settings, folder: Path, schema: str) -> None:
+        self.folder = folder
+        _write_profile(folder, str(settings.trino_url), schema)
         manifest = self._invoke(dbtRunner(), "parse", tag=UNMETERED).result
         assert isinstance(manifest, Manifest)
         self._manifest = manifest

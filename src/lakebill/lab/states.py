@@ -28,18 +28,8 @@ class State:
 
     def files(self) -> dict[Path, Path]:
         """Each of the state's files, and where it comes from."""
-        if not DBT_PROJECT.exists() or not CHAPTERS.is_dir():
-            raise LakebillError(
-                f"{Path.cwd()} is not a lab. Go to one, or make one with `lakebill init DIR`."
-            )
-        patterns = (DBT_PROJECT.name, *(f"{folder}/**/[!.]*" for folder in PROJECT_FOLDERS))
-        return {
-            path.relative_to(layer): path
-            for layer in (Path(), *(CHAPTERS / chapter for chapter in self.chapters))
-            for pattern in patterns
-            for path in layer.glob(pattern)
-            if path.is_file()
-        }
+        require_lab_folder()
+        return project_files(Path(), *(CHAPTERS / chapter for chapter in self.chapters))
 
     def lay_out(self, folder: Path) -> None:
         """Replace the project in `folder`, keeping dbt's parse cache."""
@@ -62,6 +52,25 @@ OPTIMISED = State(
         "04_leave_nothing_behind",
     ),
 )
+
+
+def require_lab_folder() -> None:
+    if not DBT_PROJECT.exists() or not CHAPTERS.is_dir():
+        raise LakebillError(
+            f"{Path.cwd()} is not a lab. Go to one, or make one with `lakebill init DIR`."
+        )
+
+
+def project_files(*layers: Path) -> dict[Path, Path]:
+    """Where each file of a project comes from, when these folders are laid over one another."""
+    patterns = (DBT_PROJECT.name, *(f"{folder}/**/[!.]*" for folder in PROJECT_FOLDERS))
+    return {
+        path.relative_to(layer): path
+        for layer in layers
+        for pattern in patterns
+        for path in layer.glob(pattern)
+        if path.is_file()
+    }
 
 
 def project_digest() -> str:
