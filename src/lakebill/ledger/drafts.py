@@ -27,14 +27,18 @@ def by_seeking(
     """A pass for each day, which is half the work if a day's rows lie together."""
 
     def draft(day: date) -> int:
-        (folder / f"day={day}").mkdir(parents=True)
+        path = folder / f"day={day}" / "rows.parquet"
+        path.parent.mkdir(parents=True)
         copy = f"""
             COPY (
                 SELECT {table.typed_columns} FROM ({rows})
                 WHERE {table.dated_by} >= DATE '{day}' AND {table.dated_by} < DATE '{day}' + 1
-            ) TO {literal(folder / f"day={day}" / "rows.parquet")} ({WRITE_OPTIONS})"""
+            ) TO {literal(path)} ({WRITE_OPTIONS})"""
         with db.cursor() as cursor:
-            return int(cursor.execute(copy).fetchall()[0][0])
+            [(count,)] = cursor.execute(copy).fetchall()
+        if not count:
+            path.unlink()
+        return int(count)
 
     with ThreadPoolExecutor(_DAYS_AT_ONCE) as pool:
         return sum(pool.map(draft, days))

@@ -11,7 +11,7 @@ from lakebill.ledger.tables import Table
 # Row groups are capped in bytes too, so that long SQL texts cannot exhaust memory.
 WRITE_OPTIONS = """
     FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE_BYTES '32MB',
-    DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false"""
+    PARQUET_VERSION v2, DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false"""
 
 _MAGIC = b"PAR1"
 

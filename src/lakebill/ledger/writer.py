@@ -30,6 +30,15 @@ class Merged:
     duplicates: int
 
 
+@dataclass(frozen=True)
+class _Survey:
+    """What one pass over the incoming rows tells."""
+
+    days: list[date]
+    may_repeat: bool
+    days_lie_together: bool
+
+
 class Writer:
     """Get one from `Ledger.writing`, which holds the lock for it."""
 
@@ -47,10 +56,12 @@ class Writer:
         self._rows("DROP TABLE merge_staged")
         return merged
 
-    def merge(self, name: str, incoming: str) -> Merged:
+    def merge(self, name: str, incoming: str, **details: str) -> Merged:
         """Add the rows whose key is new. A stored row keeps its values, and gains those it lacked.
 
-        `incoming` names a table or view, not a temporary one, that has all the columns.
+        `incoming` names a table or view, not a temporary one, that has all the columns. `details`
+        names the same for other tables whose rows belong to these, and share their times. They go
+        in first, so that a row is never there without them.
         """
         table = TABLES[name]
         [(count, key_hashes, stretches, days)] = self._rows(f"""
@@ -65,17 +76,10 @@ class Writer:
             return Merged(0, 0)
         if None in days:
             raise ValueError(f"Every row of {name} needs its {table.dated_by}")
-
-        fresh = self._without_duplicates(table, incoming, days, may_repeat=key_hashes < count)
-        folder = self._work_dir / "days"
-        if fresh is None and count >= LONG_STRETCH_ROWS * stretches:
-            added = drafts.by_seeking(self.db, table, f"FROM {incoming}", folder, days)
-        else:
-            added = drafts.by_sorting(self.db, table, fresh or f"FROM {incoming}", folder)
-        self._publish(table, folder)
-        if added < count:
-            paths = self._holding(table, "FROM known UNION FROM repeated", days)
-            self._fill_in(table, incoming, paths)
+        survey = _Survey(days, key_hashes < count, count >= LONG_STRETCH_ROWS * stretches)
+        for detail_name, detail_rows in details.items():
+            self._add(TABLES[detail_name], detail_rows, survey)
+        added = self._add(table, incoming, survey)
         return Merged(added, count - added)
 
     def stored(self, name: str, days: Collection[date]) -> str:
@@ -89,9 +93,19 @@ class Writer:
             rows = parquet.select(table, [path])
             self._rewrite(path, f"FROM ({rows}) old ANTI JOIN {keys} new ON {_same_key(table)}")
 
-    def _without_duplicates(
-        self, table: Table, incoming: str, days: list[date], *, may_repeat: bool
-    ) -> str | None:
+    def _add(self, table: Table, incoming: str, survey: _Survey) -> int:
+        fresh, folder = self._without_duplicates(table, incoming, survey), self._work_dir / "days"
+        if fresh is None and survey.days_lie_together:
+            added = drafts.by_seeking(self.db, table, f"FROM {incoming}", folder, survey.days)
+        else:
+            added = drafts.by_sorting(self.db, table, fresh or f"FROM {incoming}", folder)
+        self._publish(table, folder)
+        if fresh:
+            paths = self._holding(table, "FROM known UNION FROM repeated", survey.days)
+            self._fill_in(table, incoming, paths)
+        return added
+
+    def _without_duplicates(self, table: Table, incoming: str, survey: _Survey) -> str | None:
         """SQL for one row of each new key, or None if that is every row.
 
         Leaves the keys that are stored in `known`, and those that come twice in `repeated`.
@@ -99,10 +113,11 @@ class Writer:
         key, same = ", ".join(table.key), _same_key(table)
         [(repeated,)] = self._rows(f"""
             CREATE OR REPLACE TEMP TABLE repeated AS
-            SELECT {key} FROM {incoming} WHERE {may_repeat} GROUP BY ALL HAVING count(*) > 1""")
+            SELECT {key} FROM {incoming} WHERE {survey.may_repeat}
+            GROUP BY ALL HAVING count(*) > 1""")
         [(known,)] = self._rows(f"""
             CREATE OR REPLACE TEMP TABLE known AS
-            SELECT {key} FROM ({self.stored(table.name, days)}) old
+            SELECT {key} FROM ({self.stored(table.name, survey.days)}) old
             SEMI JOIN {incoming} new ON {same}""")
         unknown = f"FROM {incoming} new ANTI JOIN known old ON {same}"
         if not repeated:
