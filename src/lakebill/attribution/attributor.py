@@ -21,6 +21,7 @@ from lakebill.attribution.owners import CLAIM_COLUMNS, read_claims
 from lakebill.attribution.rules import labels_sql, load_rules
 from lakebill.attribution.side_tables import define_side_tables, load
 from lakebill.attribution.sources import Sources
+from lakebill.files import sql_beside
 from lakebill.ledger import Ledger, Selection
 from lakebill.sqltext import define_macros, mask_emails
 
@@ -77,8 +78,8 @@ class Attributor:
             labels = "labels"
         self.db.execute(f"CREATE OR REPLACE TEMP VIEW query_labels AS FROM {labels}")
         self.db.execute(f"CREATE OR REPLACE TEMP VIEW narrowed_queries AS FROM {queries}")
-        self.db.execute(_sql("subjects"))
-        self.db.execute(_sql("attributed"))
+        self.db.execute(sql_beside(__file__, "subjects"))
+        self.db.execute(sql_beside(__file__, "attributed"))
 
     def mask_names(self) -> None:
         """Mask the e-mail addresses in what `attributed` adds to a query."""
@@ -112,7 +113,7 @@ class Attributor:
 
     def _define_macros(self) -> None:
         define_macros(self.db)
-        self.db.execute(_sql("macros"))
+        self.db.execute(sql_beside(__file__, "macros"))
 
     def _label(self, days: Sequence[date]) -> None:
         rules = load_rules(self.db, self.sources.rules)
@@ -122,13 +123,9 @@ class Attributor:
         self.view_days("earlier_queries", "queries", {day - ONE_DAY for day in days} - set(days))
         # Queries that agree in all that the rules read are labelled as one.
         carriers = ", ".join(sorted({rule.read for rule in rules}))
-        self.db.execute(_sql("evidence").replace("{carriers}", carriers))
+        self.db.execute(sql_beside(__file__, "evidence").replace("{carriers}", carriers))
         self.db.execute(
             f"CREATE OR REPLACE TEMP TABLE found AS {labels_sql(rules, 'distinct_evidence')}"
         )
-        self.db.execute(_sql("dbt_statements"))
-        self.db.execute(_sql("labels"))
-
-
-def _sql(name: str) -> str:
-    return Path(__file__).with_name(f"{name}.sql").read_text()
+        self.db.execute(sql_beside(__file__, "dbt_statements"))
+        self.db.execute(sql_beside(__file__, "labels"))

@@ -3,12 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 
 import duckdb
 
 from lakebill.connections.trino import QueryFailedError
 from lakebill.estimate.dry_run import Estimator
+from lakebill.files import sql_beside
 from lakebill.ledger import Ledger, Selection
 from lakebill.settings import Settings
 from lakebill.sqltext.statement import BadStatementError, parse_statement
@@ -37,7 +37,7 @@ def meter_recorded(
     """Fill in `logical_bytes`, for the statements that read the most first."""
     ledger, estimator = Ledger(settings.ledger_dir), Estimator(settings)
     db = ledger.connect(selection)
-    db.execute(Path(__file__).with_suffix(".sql").read_text())
+    db.execute(sql_beside(__file__, "recorded"))
     [(waiting,)] = db.sql("SELECT count(*) FROM waiting").fetchall()
     statements = db.sql("FROM statements ORDER BY statement_id LIMIT $1", params=[max_statements])
     rows, left = statements.fetchall(), Counter[str]()

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
-from importlib.resources import files
 from itertools import groupby
 from string import Template
 from typing import Any
 
 import pyarrow
 
+from lakebill.files import sql_beside
 from lakebill.history import batches
 from lakebill.history.batches import Batch
 from lakebill.history.outcome import SCRIPT_PARENT, UNFINISHED, Imported
@@ -26,8 +26,8 @@ class Staging:
         self._writer, self._db, self._outcome = writer, writer.db, outcome
         self._sources = set[str]()
         secrets.create_macros(self._db)
-        self._db.execute(_text("formats/values.sql"))
-        self._run("staged.sql", no_queries=QUERIES.no_rows)
+        self._db.execute(sql_beside(__file__, "formats/values"))
+        self._run("staged", no_queries=QUERIES.no_rows)
         if run_id:
             self._db.execute(f"SET VARIABLE run_id = {literal(run_id)}")
 
@@ -42,7 +42,7 @@ class Staging:
             )
             self._db.register("documents", stream.__arrow_c_stream__())
             self._run(
-                "stage.sql",
+                "stage",
                 record=kind.record_sql,
                 mapping=kind.sql,
                 source=kind.source,
@@ -62,16 +62,12 @@ class Staging:
         return iter(self._db.cursor().execute("FROM faulty ORDER BY file, line").fetchone, None)
 
     def merge(self) -> timedelta:
-        """Move the staged rows to the ledger, and return their overlap in time with earlier ones.
-
-        Scans go first, so that a query is never there without them.
-        """
+        """Move the staged rows to the ledger. Returns their overlap in time with earlier ones."""
         unfinished = self._db.execute("DELETE FROM staged WHERE state = 'unfinished'").fetchall()
         self._skip(UNFINISHED, unfinished)
         if "bigquery" in self._sources:
             self._count_scripts_once()
-        self._writer.merge("scans", "staged_scans")
-        merged = self._writer.merge("queries", "staged")
+        merged = self._writer.merge("queries", "staged", scans="staged_scans")
         [(first_at, last_at, unmetered, whole_scripts)] = self._db.execute("""
             SELECT min(created_at), max(created_at), count(*) - count(scanned_bytes),
                 count(*) FILTER (statement_type = 'script')
@@ -87,7 +83,7 @@ class Staging:
         found = self._db.execute("SELECT DISTINCT created_at::DATE FROM staged").fetchall()
         days: list[date] = [day for (day,) in found]
         stored, stored_scans = (self._writer.stored(name, days) for name in ("queries", "scans"))
-        parents = self._run("scripts.sql", stored=stored, stored_scans=stored_scans)
+        parents = self._run("scripts", stored=stored, stored_scans=stored_scans)
         self._skip(SCRIPT_PARENT, parents)
         self._writer.merge("queries", "linked")
         self._writer.remove("queries", "parents", days)
@@ -99,7 +95,7 @@ class Staging:
         self._outcome.skipped += Counter({reason: deleted[0][0]})
 
     def _run(self, name: str, **parts: str) -> list[Any]:
-        return self._db.execute(Template(_text(name)).substitute(parts)).fetchall()
+        return self._db.execute(Template(sql_beside(__file__, name)).substitute(parts)).fetchall()
 
 
 def _rows(
@@ -111,7 +107,3 @@ def _rows(
             yield batch.rows
     except (Exception, KeyboardInterrupt) as failure:
         failures.append(failure)
-
-
-def _text(name: str) -> str:
-    return (files("lakebill.history") / name).read_text()

@@ -9,6 +9,7 @@ from importlib.resources import files
 import duckdb
 from prometheus_client.metrics_core import GaugeMetricFamily, Metric
 
+from lakebill.files import sql_beside
 from lakebill.ledger import Ledger, Selection
 
 
@@ -31,7 +32,7 @@ def ledger_metrics(
 ) -> Iterator[Metric]:
     with ledger.connect(Selection(since=now - timedelta(days=31))) as db:
         tariff = price(db)
-        sql = (files(__package__) / "metrics.sql").read_text().format(units=tariff.units_sql)
+        sql = sql_beside(__file__, "metrics").format(units=tariff.units_sql)
         rows = db.execute(sql, {"now": now}).fetchall()
         [(gaps,)] = db.execute(
             "SELECT count(*) FROM gaps WHERE noticed_at > ?", [now - timedelta(days=1)]

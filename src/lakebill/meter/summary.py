@@ -1,9 +1,9 @@
 """What one run spent, from the ledger."""
 
 from dataclasses import dataclass
-from importlib.resources import files
 
 from lakebill.errors import LakebillError
+from lakebill.files import sql_beside
 from lakebill.ledger import Ledger
 from lakebill.ledger.tables import OPERATIONS
 
@@ -35,7 +35,7 @@ class RequestLine:
 
 
 def totals(ledger: Ledger, run_id: str) -> Totals:
-    found = ledger.connect().execute(_sql("totals"), {"run_id": run_id})
+    found = ledger.connect().execute(sql_beside(__file__, "totals"), {"run_id": run_id})
     if (row := found.fetchone()) is None:
         raise LakebillError(f"The ledger in {ledger.folder} has no run {run_id!r}.")
     values = dict(zip((column[0] for column in found.description), row, strict=True))
@@ -47,12 +47,10 @@ def totals(ledger: Ledger, run_id: str) -> Totals:
 def reconcile(ledger: Ledger, run_id: str) -> list[RequestLine]:
     """Call `await_requests` first, or requests whose spans are on their way pass as remainder."""
     lines: dict[tuple[str, str | None, str | None], dict[str, int]] = {}
-    rows = ledger.connect().execute(_sql("reconcile"), {"run_id": run_id}).fetchall()
+    rows = (
+        ledger.connect().execute(sql_beside(__file__, "reconcile"), {"run_id": run_id}).fetchall()
+    )
     for made_by, query_id, table_name, operation, count in rows:
         line = lines.setdefault((made_by, query_id, table_name), dict.fromkeys(OPERATIONS, 0))
         line[operation] = count
     return [RequestLine(*whose, requests) for whose, requests in lines.items()]
-
-
-def _sql(name: str) -> str:
-    return (files(__package__) / f"{name}.sql").read_text()

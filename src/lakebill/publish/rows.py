@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lakebill import pricing
+from lakebill.files import sql_beside
 from lakebill.ledger.parquet import literal
 from lakebill.ledger.tables import TABLES
 from lakebill.showback import Spend
@@ -59,7 +60,7 @@ def _costs(spend: Spend, bill: pricing.Bill) -> Source:
     spend.db.register(
         "idle_lines", pa.Table.from_pylist(idle, pa.schema({"day": pa.date32(), "cost": "string"}))
     )
-    sql = Path(__file__).with_name("costs.sql").read_text()
+    sql = sql_beside(__file__, "costs")
     sql = sql.format(
         spend=spend.rows("spend"),
         plan=literal(spend.plan.name),

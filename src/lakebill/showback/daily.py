@@ -18,6 +18,7 @@ from lakebill.attribution.cache import (
     read,
     stamps,
 )
+from lakebill.files import sql_beside
 from lakebill.pricing import QueryCosts
 from lakebill.showback.figures import MEASURES
 from lakebill.showback.keys import PRECOMPUTED, Key
@@ -67,7 +68,7 @@ class DailySpend:
         attributor.attribute("spend_queries", days)
         attributor.view_days("batch_scans", "scans", days)
         attributor.view_days("batch_requests", "requests", [*days, *(d + ONE_DAY for d in days)])
-        sql = Path(__file__).with_name("spend.sql").read_text()
+        sql = sql_beside(__file__, "spend")
         sql = sql.replace("{billed_bytes}", self._costs.billed_bytes_sql)
         self._db.execute(sql.replace("{units}", self._costs.units_sql))
         totals = " UNION ALL ".join(totals_sql(key, key.relation) for key in PRECOMPUTED)

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
+from lakebill.files import sql_beside
 from lakebill.showback.figures import Figures, Period, known_sum
 from lakebill.showback.keys import STATEMENT
 from lakebill.showback.spend import Spend
@@ -55,7 +55,7 @@ class Diff:
 
 def diff(before: Spend, after: Spend, limit: int | None = None) -> Diff:
     """Both must be under one plan. Two runs are compared node for node, whatever their targets."""
-    sql = Path(__file__).with_suffix(".sql").read_text()
+    sql = sql_beside(__file__, "diff")
     sql = sql.replace("{before}", before.totals(STATEMENT))
     spenders = after.fetch(
         sql.replace("{after}", after.totals(STATEMENT)), by_environment=not after.selection.run

@@ -1,9 +1,9 @@
 """What each model, test and tile of one run spent: quantities alone, so it needs no price plan."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 from lakebill.attribution import Attributor, Sources
+from lakebill.files import sql_beside
 from lakebill.ledger import Ledger, Selection
 
 
@@ -26,6 +26,6 @@ def spenders(ledger: Ledger, run_id: str) -> list[Spender]:
     with ledger.connect(selection) as db:
         attributor = Attributor(db, ledger, Sources())
         attributor.attribute("queries", attributor.days_of(selection))
-        sql = Path(__file__).with_suffix(".sql").read_text()
+        sql = sql_beside(__file__, "spenders")
         rows = db.execute(sql, {"run_id": ledger.run_id(run_id)}).fetchall()
     return [Spender(*row) for row in rows]

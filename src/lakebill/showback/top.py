@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
+from lakebill.files import sql_beside
 from lakebill.showback.figures import ALL_ROWS, SUMS, Figures, Period, figures, known_sum
 from lakebill.showback.keys import COST_BAND, Key, parse_key
 from lakebill.showback.spend import Spend
@@ -67,7 +67,7 @@ class Top:
 
 def top(spend: Spend, by: str = "spender", limit: int | None = None) -> Top:
     key = parse_key(by)
-    sql = Path(__file__).with_suffix(".sql").read_text().replace("{sums}", SUMS)
+    sql = sql_beside(__file__, "top").replace("{sums}", SUMS)
     limit = limit if limit and key.name != "day" else ALL_ROWS
     sql = sql.replace("{totals}", spend.totals(key))
     lines = spend.fetch(sql, limit=limit, is_attribution=key.is_attribution)

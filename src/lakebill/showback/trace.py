@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from pathlib import Path
 
+from lakebill.files import sql_beside
 from lakebill.ledger.parquet import literal
 from lakebill.showback.figures import ALL_ROWS, MEASURES, SUMS, Figures, Period, figures
 from lakebill.showback.finding import QUERY, STATUS, Found, find
@@ -173,6 +173,6 @@ def _queries(spend: Spend, limit: int) -> list[Query]:
 def _lineage(spend: Spend, found: Found) -> list[Relative]:
     if not spend.fetch("FROM nodes LIMIT 1"):
         return []
-    sql = Path(__file__).with_name("lineage.sql").read_text()
+    sql = sql_beside(__file__, "lineage")
     relatives = spend.fetch(sql.replace("{models}", spend.totals(KEYS["model"])), id=found.id)
     return [Relative(cost=spend.costs.cost(row.pop("units")), **row) for row in relatives]

@@ -1,7 +1,8 @@
 """DuckDB macros that read millions of texts without parsing one."""
 
-from importlib.resources import files
 from typing import TYPE_CHECKING
+
+from lakebill.files import sql_beside
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -9,4 +10,4 @@ if TYPE_CHECKING:
 
 def define_macros(db: "DuckDBPyConnection") -> None:
     """Define `comments_of(text, source)` and `shape_of(text, source)`."""
-    db.execute(files(__package__).joinpath("macros.sql").read_text())
+    db.execute(sql_beside(__file__, "macros"))

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from lakebill.connections.store import StoreError
+from lakebill.files import sql_beside
 from lakebill.ledger import Ledger
 from lakebill.settings import Settings
 from lakebill.storage.inventory import add_inventory
 from lakebill.storage.result import Amount, Audit, Holding, SmallFiles
-from lakebill.storage.survey import Survey, open_survey, sql
+from lakebill.storage.survey import Survey, open_survey
 from lakebill.storage.warehouse import open_warehouse
 from lakebill.units import MIB, utc_now
 
@@ -77,7 +78,7 @@ def _add_everything_billed(survey: Survey, inventory: str | None) -> dict[str, s
 def _totals(survey: Survey) -> tuple[list[Holding], list[SmallFiles]]:
     sizes = {"small_file_bytes": SMALL_FILE_BYTES, "target_file_bytes": TARGET_FILE_BYTES}
     holdings, small_files = [], []
-    for row in survey.db.execute(sql("totals"), sizes).fetchall():
+    for row in survey.db.execute(sql_beside(__file__, "totals"), sizes).fetchall():
         class_name, namespace, table, tier = row[:4]
         amount, expirable = Amount(*row[4:6]), Amount(*row[6:8])
         holdings.append(Holding(class_name, namespace, table, tier, amount, expirable))

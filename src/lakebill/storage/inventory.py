@@ -12,8 +12,8 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 from lakebill.connections.calls import first_line
 from lakebill.connections.store import Stores, resolve
 from lakebill.errors import LakebillError
-from lakebill.files import describe_invalid
-from lakebill.storage.survey import Survey, sql
+from lakebill.files import describe_invalid, sql_beside
+from lakebill.storage.survey import Survey
 
 REQUIRED = ("bucket", "key", "size", "lastmodifieddate")
 OPTIONAL = ("storageclass", "islatest", "isdeletemarker")
@@ -114,7 +114,7 @@ def _add_rows(survey: Survey, rows: duckdb.DuckDBPyRelation, manifest: _Manifest
         )
     ).create_view("inventory")
     survey.set("keys_are_encoded", manifest.file_format == "csv")
-    survey.db.execute(sql("inventory"))
+    survey.db.execute(sql_beside(__file__, "inventory"))
     return "islatest" in columns
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from importlib.resources import files
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +12,7 @@ import duckdb
 import pyarrow
 
 from lakebill.connections.store import StoredObject, resolve
+from lakebill.files import sql_beside
 from lakebill.iceberg import Entry, Listing, Owner, Walk, list_catalog
 from lakebill.storage.warehouse import Warehouse
 
@@ -33,7 +33,7 @@ class Survey:
         self.db = db
         self.walk = walk
         self.listings: dict[str, Listing] = {}
-        db.execute(sql("schema"))
+        db.execute(sql_beside(__file__, "schema"))
         self.set("prefix", warehouse.prefix)
         self.set("quarantine_marker", f"/{QUARANTINE_FOLDER}/")
         db.execute("SET VARIABLE raw_folders = ?::VARCHAR[]", [warehouse.raw_folders])
@@ -89,7 +89,7 @@ class Survey:
         self.insert("owned_folders", _owned_folders(self.walk.owners.values()))
         self.set("all_owners_placed", not any(each.failures for each in self.listings.values()))
         self.set("listed_whole", listed_whole)
-        self.db.execute(sql("classify"))
+        self.db.execute(sql_beside(__file__, "classify"))
         return self.failures + list(self._doubts())
 
     def _doubts(self) -> Iterator[str]:
@@ -110,7 +110,9 @@ class Survey:
             yield f"no listed table is located under {prefix}: check the catalog, or widen --prefix"
         if not self.any("FROM unlisted"):
             return
-        for referenced, listed, class_name in self.db.execute(sql("misspelled")).fetchall():
+        for referenced, listed, class_name in self.db.execute(
+            sql_beside(__file__, "misspelled")
+        ).fetchall():
             remedy = (
                 "run `lakebill sweep --restore` on that quarantine's plan"
                 if class_name == "quarantine"
@@ -142,10 +144,6 @@ def open_survey(
             SET enable_progress_bar = false;
             SET TimeZone = 'UTC'""")
         yield Survey(warehouse, db, Walk(read or warehouse.stores.read, expire_after))
-
-
-def sql(name: str, package: str = __package__) -> str:
-    return (files(package) / f"{name}.sql").read_text(encoding="utf-8")
 
 
 def _owned_folders(owners: Iterable[Owner]) -> Iterator[tuple[str, int, str, bool, bool]]:

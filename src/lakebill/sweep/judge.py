@@ -3,18 +3,16 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 
 from lakebill.connections.calls import first_line, in_parallel
 from lakebill.connections.store import StoreError
+from lakebill.files import sql_beside
 from lakebill.iceberg import Entry, Walk, list_catalog
-from lakebill.storage.survey import Survey, sql
+from lakebill.storage.survey import Survey
 from lakebill.sweep.plan_file import Planned
 from lakebill.sweep.unlisted import UnlistedMetadata
 
 UNREADABLE = "the folder has metadata that cannot be read as Iceberg's"
-
-_sql = partial(sql, package=__package__)
 
 
 class DoubtError(Exception):
@@ -56,7 +54,7 @@ class Judge:
         if doubts := self._survey.classify(listed_whole):
             raise DoubtError(*doubts)
         self._db.execute(
-            _sql("candidates"),
+            sql_beside(__file__, "candidates"),
             {"untouched_since": self._untouched_since, "sole_owner": self._sole_owner},
         )
         self._leave_folders(self._damaged_folders())
@@ -75,15 +73,15 @@ class Judge:
         return [Planned(*row) for row in rows.fetchall()]
 
     def left(self) -> list[Left]:
-        return [Left(*row) for row in self._db.execute(_sql("left")).fetchall()]
+        return [Left(*row) for row in self._db.execute(sql_beside(__file__, "left")).fetchall()]
 
     def reasons(self) -> dict[str, str]:
         """Why each object that is still there may not go."""
-        return dict(self._db.execute(_sql("reasons")).fetchall())
+        return dict(self._db.execute(sql_beside(__file__, "reasons")).fetchall())
 
     def _damaged_folders(self) -> Iterator[tuple[str, str]]:
         """Where a table has lost a file, one of its orphans may be what repairs it."""
-        unlisted = self._db.execute(_sql("missing")).fetchall()
+        unlisted = self._db.execute(sql_beside(__file__, "missing")).fetchall()
         found = in_parallel(self._survey.warehouse.store.stat, (path for _, path in unlisted))
         for (folder, _), stored in zip(unlisted, found, strict=True):
             if stored is None:
@@ -91,7 +89,9 @@ class Judge:
 
     def _unproven_folders(self) -> Iterator[tuple[str, str]]:
         """Owner-less folders whose newest metadata file does not show a dropped table or view."""
-        newest = self._db.execute(_sql("newest_metadata"), {"cleared": True}).fetchall()
+        newest = self._db.execute(
+            sql_beside(__file__, "newest_metadata"), {"cleared": True}
+        ).fetchall()
         heard = self._unlisted.hear([uri for _, uri in newest])
         for (folder, _), said in zip(newest, heard, strict=True):
             if said.location is None:
@@ -107,7 +107,7 @@ class Judge:
 
     def _folders_with_hidden_tables(self) -> Iterator[tuple[str, str]]:
         """Ask by name for the tables that the folders suggest: a listing can stop short."""
-        suspects = self._db.execute(_sql("suspects")).fetchall()
+        suspects = self._db.execute(sql_beside(__file__, "suspects")).fetchall()
         for catalog in self._survey.warehouse.catalogs:
             listed = _names(self._survey.listings[catalog.name].entries)
             for namespace, table, folders in suspects:
@@ -131,8 +131,12 @@ class Judge:
         """An unlisted table may be alive, and share a live table's folder or files."""
         if not self._survey.any("FROM candidates WHERE left_because IS NULL"):
             return
-        strays = self._db.execute(_sql("strays"), {"sole_owner": self._sole_owner}).fetchall()
-        spared = self._db.execute(_sql("newest_metadata"), {"cleared": False}).fetchall()
+        strays = self._db.execute(
+            sql_beside(__file__, "strays"), {"sole_owner": self._sole_owner}
+        ).fetchall()
+        spared = self._db.execute(
+            sql_beside(__file__, "newest_metadata"), {"cleared": False}
+        ).fetchall()
         folders = {uri: folder for folder, uri in strays + spared}
         live = self._survey.walk
         uris = [uri for _, uri in spared]
@@ -144,7 +148,7 @@ class Judge:
         reached = walk.visit(Entry("", "", "", uri) for uri in uris)
         self._db.execute("CREATE OR REPLACE TABLE reached (uri VARCHAR)")
         self._survey.insert("reached", ((reference.uri,) for reference in reached))
-        self._db.execute(_sql("leave_reached"))
+        self._db.execute(sql_beside(__file__, "leave_reached"))
         # A missing file shows a table to be dead. Any other failure leaves that open.
         unread = [owner for owner in walk.failed if not isinstance(owner.error, FileNotFoundError)]
         self._leave_folders(

@@ -9,10 +9,11 @@ import re
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from datetime import datetime
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from lakebill.exports import fold
+from lakebill.files import sql_beside
 
 # The APIs that list history put a page's records under these keys.
 PAGE_KEYS = ("jobs", "QueryExecutions")
@@ -31,20 +32,20 @@ class Format:
 
     @property
     def sql(self) -> str:
-        return (files(__name__) / f"{self.name}.sql").read_text()
+        return sql_beside(__file__, self.name)
 
     @property
     def macros_sql(self) -> str:
         """What the formats of its source share."""
-        shared = files(__name__) / f"{self.source}.sql"
-        return shared.read_text() if shared.is_file() else ""
+        has_shared = Path(__file__).with_name(f"{self.source}.sql").exists()
+        return sql_beside(__file__, self.source) if has_shared else ""
 
     @property
     def types(self) -> Any:
         """Its fields, as `json_transform` takes them."""
         if self.columns:
             return dict.fromkeys(self.columns, "VARCHAR")
-        return json.loads((files(__name__) / f"{self.name}.json").read_text())
+        return json.loads(Path(__file__).with_name(f"{self.name}.json").read_bytes())
 
     @property
     def record_sql(self) -> str:

@@ -1,6 +1,6 @@
-from pathlib import Path
+from lakebill.files import sql_beside
 
 
 def statement(name: str, **parts: object) -> str:
     """The SQL in this folder's NAME.sql. Parts are SQL of our own, never users' text."""
-    return (Path(__file__).parent / f"{name}.sql").read_text().format(**parts)
+    return sql_beside(__file__, name).format(**parts)
