@@ -5,18 +5,16 @@ Both are whole processes, run in turn; each figure is the best of three.
 
 import argparse
 import json
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
 
+from benchmarks.timing import time_lakebill, time_python
 from lakebill.files import replacing
 from lakebill.history.formats import TRINO_EVENT
 from lakebill.ledger import Ledger
@@ -26,6 +24,7 @@ from lakebill.units import GIB, format_bytes
 MAX_RATIO = 2
 MAX_MEMORY_BYTES = 1.5 * GIB
 SHAPES = 5_000
+REPEATS = 3
 
 
 @dataclass(frozen=True)
@@ -107,22 +106,6 @@ def write_events(case: Case, path: Path) -> None:
         db.execute(copy, vars(case) | {"shapes": SHAPES}).fetchall()
 
 
-def run(command: list[object], ledger: Path) -> tuple[float, int]:
-    """A process's seconds and peak memory in bytes."""
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, *map(str, command)],
-        env=os.environ | {"LAKEBILL_LEDGER": str(ledger)},
-        stdout=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command[:3]} failed")
-    return time.perf_counter() - started, usage.ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
-
-
 def measure(name: str, case: Case, folder: Path) -> bool:
     events, ledger = folder / f"{name}.jsonl", folder / "ledger"
     if not events.exists():
@@ -130,21 +113,20 @@ def measure(name: str, case: Case, folder: Path) -> bool:
         with ProcessPoolExecutor(1) as pool:
             pool.submit(write_events, case, events).result()
     copy = ["-c", COPY, events, folder / "copy.parquet", json.dumps(TRINO_EVENT.types)]
-    load = ["-m", "lakebill", "import", events]
     copies, imports = [], []
-    for _ in range(3 if name in SPEED_CASES else 1):
+    for _ in range(REPEATS if name in SPEED_CASES else 1):
         shutil.rmtree(ledger, ignore_errors=True)
         if name in SPEED_CASES:
-            copies.append(run(copy, ledger)[0])
-        imports.append(run(load, ledger))
-    again = run(load, ledger)
+            copies.append(time_python(*copy).seconds)
+        imports.append(time_lakebill("import", events, LAKEBILL_LEDGER=ledger))
+    again = time_lakebill("import", events, LAKEBILL_LEDGER=ledger)
     [(stored,)] = Ledger(ledger).connect().sql("SELECT count(*) FROM queries").fetchall()
-    seconds = min(imports)[0]
-    memory_bytes = max(memory for _, memory in [*imports, again])
+    seconds = min(imports).seconds
+    memory_bytes = max(timing.peak_bytes for timing in [*imports, again])
     ratio = f" ({seconds / min(copies):.2f}x the copy's {min(copies):.2f} s)" if copies else ""
     print(
         f"{name}: {stored:,} events, {format_bytes(events.stat().st_size)}, in {seconds:.2f} s"
-        f"{ratio}; again {again[0]:.2f} s; peak memory {format_bytes(memory_bytes)}",
+        f"{ratio}; again {again.seconds:.2f} s; peak memory {format_bytes(memory_bytes)}",
         flush=True,
     )
     fast_enough = all(seconds <= MAX_RATIO * copy_seconds for copy_seconds in copies)

@@ -9,14 +9,13 @@ the first fills its cache, and the second reads it.
 import argparse
 import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks.reports import make_estate
+from benchmarks.timing import time_lakebill, time_python
 from lakebill.terminal import print_table
 from lakebill.units import GIB, format_bytes
 
@@ -32,20 +31,6 @@ FLOOR = """import duckdb; duckdb.sql('''
     FROM 'ledger/queries/*.parquet' ''').fetchall()"""
 
 
-def measure(folder: Path, *arguments: str) -> tuple[float, int, str]:
-    """Seconds, peak bytes of memory and output."""
-    started = time.perf_counter()
-    environment = os.environ | {"LAKEBILL_LEDGER": str(folder / "ledger")}
-    with subprocess.Popen(
-        [sys.executable, *arguments], cwd=folder, env=environment, stdout=subprocess.PIPE, text=True
-    ) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(arguments)} failed.")
-    return time.perf_counter() - started, usage.ru_maxrss * 1024, output
-
-
 def main(folder: Path, queries: int, by_spender: bool) -> bool:
     if not (folder / "cost").exists():
         with ProcessPoolExecutor(1) as apart:  # a child's peak memory starts at its parent's
@@ -57,13 +42,14 @@ def main(folder: Path, queries: int, by_spender: bool) -> bool:
     ]
     if by_spender:
         cases += [("price --json --by-spender", None), ("price --json --focus bill.csv", None)]
-    seconds, peak, _ = measure(folder, "-c", FLOOR)
-    rows, met = [["floor", f"{seconds:.1f}", format_bytes(peak), ""]], True
+    floor = time_python("-c", FLOOR, cwd=folder)
+    rows, met = [["floor", f"{floor.seconds:.1f}", format_bytes(floor.peak_bytes), ""]], True
     for command, target in cases:
-        seconds, peak, output = measure(folder, "-m", "lakebill", *command.split())
+        timing = time_lakebill(*command.split(), cwd=folder, LAKEBILL_LEDGER="ledger")
+        seconds, peak = timing.seconds, timing.peak_bytes
         is_met = target is None or (seconds <= target and peak <= MEMORY_BYTES)
         if command.startswith("size"):
-            configurations = len(json.loads(output)["workloads"][0]["options"])
+            configurations = len(json.loads(timing.output)["workloads"][0]["options"])
             command = f"size --json, {configurations} configurations"
         rows.append([command, f"{seconds:.1f}", format_bytes(peak), "" if is_met else "MISSED"])
         met &= is_met

@@ -3,40 +3,38 @@
 import argparse
 import json
 import os
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from benchmarks.reports import make_estate
+from benchmarks.timing import Timing, time_lakebill
+from lakebill.units import GIB, format_bytes
 
-TARGET_PEAK_MIB = 2048
+TARGET_MEMORY_BYTES = 2 * GIB
 
 
-def publish(folder: Path, warehouse: Path) -> tuple[float, int]:
+def publish(folder: Path, warehouse: Path) -> Timing:
     catalog = {"type": "sql", "uri": f"sqlite:///{warehouse}/db", "warehouse": str(warehouse)}
-    variables = {name: value for name, value in os.environ.items() if "LAKEBILL" not in name} | {
-        "LAKEBILL_LEDGER": "ledger",
-        "LAKEBILL_CATALOG": "scratch",
-        "LAKEBILL_CATALOG_PROPERTIES": json.dumps(catalog),
-    }
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "lakebill", "publish", "--json"]
-    tables = json.loads(subprocess.check_output(command, cwd=folder, env=variables))["tables"]
-    return time.perf_counter() - started, sum(table["written_rows"] for table in tables)
+    return time_lakebill(
+        *("publish", "--json"),
+        cwd=folder,
+        LAKEBILL_LEDGER="ledger",
+        LAKEBILL_CATALOG="scratch",
+        LAKEBILL_CATALOG_PROPERTIES=json.dumps(catalog),
+    )
 
 
 def main(folder: Path, warehouse: Path, queries: int, days: int) -> bool:
     if not (folder / "cost").exists():
         make_estate(folder, queries, days)
-    for name in ("first", "again"):
-        seconds, written_rows = publish(folder, warehouse)
-        print(f"{name}: {seconds:.1f} s, {written_rows:,} rows written")
-    peak_mib = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-    print(f"peak: {peak_mib:,.0f} MiB (target {TARGET_PEAK_MIB:,}); load {os.getloadavg()[0]:.1f}")
-    return written_rows == 0 and peak_mib <= TARGET_PEAK_MIB
+    first, again = publish(folder, warehouse), publish(folder, warehouse)
+    for name, timing in (("first", first), ("again", again)):
+        written_rows = sum(table["written_rows"] for table in json.loads(timing.output)["tables"])
+        print(f"{name}: {timing.seconds:.1f} s, {written_rows:,} rows written")
+    peak_bytes = max(first.peak_bytes, again.peak_bytes)
+    print(f"peak: {format_bytes(peak_bytes)}; load {os.getloadavg()[0]:.1f}")
+    return written_rows == 0 and peak_bytes <= TARGET_MEMORY_BYTES
 
 
 if __name__ == "__main__":

@@ -9,15 +9,14 @@ stay there for the next run.
 import argparse
 import json
 import os
-import resource
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from benchmarks.timing import Timing, time_lakebill
 from lakebill.ledger import Ledger
+from lakebill.units import format_bytes
 
 TARGET_SECONDS, HELP_TARGET_SECONDS = 1.0, 0.25
 REPEATS = 3
@@ -104,39 +103,30 @@ def make_estate(folder: Path, queries: int, days: int) -> None:
     )
 
 
-def run(folder: Path, *arguments: str) -> tuple[float, str]:
-    started = time.perf_counter()
-    done = subprocess.run(
-        [sys.executable, "-m", "lakebill", *arguments],
-        cwd=folder,
-        env=os.environ | {"LAKEBILL_LEDGER": str(folder / "ledger")},
-        stdout=subprocess.PIPE,
-        check=True,
-        text=True,
-    )
-    return time.perf_counter() - started, done.stdout
+def run(folder: Path, *arguments: str) -> Timing:
+    return time_lakebill(*arguments, cwd=folder, LAKEBILL_LEDGER="ledger")
 
 
 def main(folder: Path, queries: int, days: int) -> bool:
     if not (folder / "cost").exists():
         make_estate(folder, queries, days)
     was_cached = (folder / "ledger/cache").exists()
-    seconds, output = run(folder, "top", "--json")
-    peak_mib = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-    print(f"{json.loads(output)['total']['queries']:,} queries; load {os.getloadavg()[0]:.1f}")
+    cold = run(folder, "top", "--json")
+    print(f"{json.loads(cold.output)['total']['queries']:,} queries; load {os.getloadavg()[0]:.1f}")
     if not was_cached:
-        print(f"First report, with no cache: {seconds:.1f} s, {peak_mib:,.0f} MiB")
+        memory = format_bytes(cold.peak_bytes)
+        print(f"First report, with no cache: {cold.seconds:.1f} s, {memory}")
 
     met = True
     print(f"{'first':>6} {'median':>6}  seconds")
     for arguments in (["--help"], *REPORTS):
-        first, *later = (run(folder, *arguments)[0] for _ in range(1 + REPEATS))
+        first, *later = (run(folder, *arguments).seconds for _ in range(1 + REPEATS))
         median = statistics.median(later)
         is_met = median <= (HELP_TARGET_SECONDS if arguments == ["--help"] else TARGET_SECONDS)
         print(f"{first:6.2f} {median:6.2f}  {' '.join(arguments)}{'' if is_met else '  MISSED'}")
         met &= is_met
     max((folder / "ledger/queries").iterdir()).touch()
-    print(f"{run(folder, 'top')[0]:6.2f} {'':6}  top, after the last day's queries changed")
+    print(f"{run(folder, 'top').seconds:6.2f} {'':6}  top, after the last day's queries changed")
     return met
 
 

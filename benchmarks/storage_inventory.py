@@ -10,10 +10,8 @@ import argparse
 import gzip
 import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
 import uuid
 from contextlib import suppress
 from itertools import islice
@@ -22,6 +20,7 @@ from pathlib import Path
 from pyiceberg.catalog import load_catalog
 
 from benchmarks.storage_lake import data_file, table_files
+from benchmarks.timing import time_lakebill
 from lakebill.connections.store import Stores
 from lakebill.settings import load_settings
 from lakebill.units import GIB, format_bytes
@@ -84,22 +83,16 @@ def measure(size, folder, prefix, s3_properties):
         catalog = load_catalog("bench", **properties)
         catalog.create_namespace("ns")
         write_inventory(folder, uris(prefix, groups, Stores(s3_properties), catalog))
-    environment = {name: value for name, value in os.environ.items() if "LAKEBILL" not in name}
-    environment |= {
-        "LAKEBILL_CATALOG": "bench",
-        "LAKEBILL_CATALOG_PROPERTIES": json.dumps(properties),
-    }
-    arguments = ["storage", "--prefix", prefix, "--inventory", "manifest.json", "--json"]
+    audit = time_lakebill(
+        *("storage", "--prefix", prefix, "--inventory", "manifest.json", "--json"),
+        cwd=folder,
+        LAKEBILL_LEDGER="ledger",
+        LAKEBILL_CATALOG="bench",
+        LAKEBILL_CATALOG_PROPERTIES=json.dumps(properties),
+    )
+    seconds, peak_bytes = audit.seconds, audit.peak_bytes
 
-    started = time.monotonic()
-    with (folder / "audit.json").open("w") as output:
-        command = [sys.executable, "-m", "lakebill", *arguments]
-        child = subprocess.Popen(command, cwd=folder, env=environment, stdout=output)
-        usage = os.wait4(child.pid, 0)[2]
-    seconds = time.monotonic() - started
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-
-    classes = json.loads((folder / "audit.json").read_text())["classes"]
+    classes = json.loads(audit.output)["classes"]
     right = all(classes[name]["objects"] == count * groups for name, count in GROUP.items())
     print(f"{size:,} objects: {seconds:.1f} s, peak {format_bytes(peak_bytes)}, all right: {right}")
     return seconds / size, right and peak_bytes < TARGET_MEMORY_BYTES
