@@ -20,6 +20,7 @@ class Node:
     owner: str | None
     data_product: str | None
     name: str = ""
+    fqn: str = ""  # shop.marts.fct_orders, as dbt's selectors take it
     file_path: str | None = None  # from the root of its own package; a generic test's is its YAML
     yaml_path: str | None = None  # the file that describes it, likewise
     raw_code: str | None = None
@@ -69,6 +70,7 @@ def _node(node_id: str, entries: Mapping[str, Any], groups: Mapping[str, Any]) -
     return Node(
         node_id=node_id,
         table_name=None if is_test else _table_name(entry),
+        fqn=".".join(entry.get("fqn") or ()),
         parents=sorted(parents),
         tested_id=(entry.get("attached_node") or _last_built(parents, entries))
         if is_test
