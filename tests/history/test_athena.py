@@ -1,6 +1,8 @@
 import json
 from datetime import datetime
 
+import pytest
+
 from tests.history.samples import counts, execution, load, stored
 
 
@@ -40,3 +42,12 @@ def test_what_decides_the_charge_is_kept(ledger):
         ("failed", "failed", "select", None, 100),
         ("reused", "finished", "select", True, 0),
     ]
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+def test_an_execution_that_athena_did_not_return_is_named(ledger, order):
+    unprocessed = {"QueryExecutionId": "b", "ErrorCode": "THROTTLED", "ErrorMessage": "Slow down"}
+    lists = [("QueryExecutions", [execution("a")]), ("UnprocessedQueryExecutionIds", [unprocessed])]
+    outcome = load(ledger, json.dumps(dict(order(lists)), indent=4))
+    assert counts(outcome) == (1, 0, 1)
+    assert "left b unprocessed" in str(outcome.rejections[0])

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator
+from itertools import chain
 from typing import Any
 
 from lakebill.exports.records import (
@@ -45,19 +46,18 @@ def json_records(
                 window.advance(window.at + 1)
                 if in_page:
                     in_page = False
-                    window.decode(prefix='{"":0')  # the rest of the page's members
+                    other_members, _ = window.decode(prefix='{"":0')
+                    yield from _records(line, column, _listed(other_members, page_keys) or [])
                 else:
                     in_array = False
             else:
                 value, text = window.decode()
-                if not is_utf8(text):
+                listed = _listed(value, page_keys) if outermost else None
+                if is_utf8(text):
+                    items, own_text = ([value], text) if listed is None else (listed, None)
+                    yield from _records(line, column, items, own_text)
+                else:
                     yield Unreadable(line, column, NOT_UTF8)
-                    continue
-                for item in _listed(value, page_keys) if outermost else [value]:
-                    if isinstance(item, dict):
-                        yield Record(line, column, item, text if item is value else None)
-                    else:
-                        yield Unreadable(line, column, "not a JSON object")
         except ValueError as error:
             yield Unreadable(line, column, str(error))
             if not window.skip_record():
@@ -66,10 +66,21 @@ def json_records(
         yield Unreadable(window.line, window.column, "the file is cut short inside a JSON array")
 
 
-def _listed(value: Any, page_keys: Collection[str]) -> list[Any]:
-    """The records of a page whose list came too late to be read one record at a time."""
+def _records(
+    line: int, column: int, items: list[Any], text: str | None = None
+) -> Iterator[Record | Unreadable]:
+    for item in items:
+        if isinstance(item, dict):
+            yield Record(line, column, item, text)
+        else:
+            yield Unreadable(line, column, "not a JSON object")
+
+
+def _listed(value: Any, page_keys: Collection[str]) -> list[Any] | None:
+    """The records in those of a page's lists that came too late to be read one at a time."""
     members = (value.get(key) for key in page_keys) if isinstance(value, dict) else ()
-    return next((member for member in members if isinstance(member, list)), [value])
+    lists = [member for member in members if isinstance(member, list)]
+    return list(chain(*lists)) if lists else None
 
 
 class _Window:

@@ -16,7 +16,7 @@ from lakebill.exports import fold
 from lakebill.files import sql_beside
 
 # The APIs that list history put a page's records under these keys.
-PAGE_KEYS = ("jobs", "QueryExecutions")
+PAGE_KEYS = ("jobs", "QueryExecutions", "UnprocessedQueryExecutionIds")
 NOT_HISTORY = "not a Trino event or query, a BigQuery job or an Athena execution"
 
 _MYSQL_ESCAPES = {r"\n": "\n", r"\t": "\t", r"\\": "\\"}
@@ -117,6 +117,8 @@ def recognise(record: Mapping[str, Any]) -> Format:
         "rawInputDataSize",
     } == {"rawInputDataSize"}:
         raise ValueError("PrestoDB's query JSON, not Trino's: it does not say what was scanned")
+    if "QueryExecutionId" in record and "ErrorCode" in record:
+        raise ValueError(f"Athena left {record['QueryExecutionId']} unprocessed. Ask for it again")
     for document in DOCUMENTS:
         if all(mark in record for mark in document.marks):
             return document
