@@ -54,6 +54,10 @@ CASES = [
         ("airflow", None, None, "daily.load"),
     ),
     ({"text": f"{SQL} /*action='weekly',controller='sales'*/"}, (None, None, None, "sales.weekly")),
+    (
+        {"text": f"{SQL} /*action='%FF',controller='eu%2Fsales'*/"},
+        (None, None, None, "eu/sales.%FF"),
+    ),
     ({"tags": ["x", "tile=Café sales", "dashboard:ops"]}, (None, "Café sales", "ops", None)),
     # Near misses.
     ({"text": "select '-- Metabase:: cardID: 3'"}, (None, None, None, None)),

@@ -21,6 +21,7 @@ class Rule(BaseModel, extra="forbid", frozen=True):
     tool: str | None = None
     read: Carrier = "comments"
     when: str = ""
+    url_encoded: bool = False
     node: str | None = None
     tile: str | None = None
     dashboard: str | None = None
@@ -37,7 +38,8 @@ class Rule(BaseModel, extra="forbid", frozen=True):
         return {field: getattr(self, field) for field in FIELDS if getattr(self, field)}
 
 
-FIELDS = [name for name in Rule.model_fields if name not in ("name", "tool", "read", "when")]
+_OPTIONS = ("name", "tool", "read", "when", "url_encoded")
+FIELDS = [name for name in Rule.model_fields if name not in _OPTIONS]
 
 
 class RulesFile(BaseModel, extra="forbid"):
@@ -95,6 +97,8 @@ def _found(rule: Rule) -> str:
     values = {"rule": literal(rule.name), "tool": literal(rule.tool or "")}
     for field, pattern in rule.patterns.items():
         value = f"nullif(trim(regexp_extract({rule.read}, {literal(pattern)}, 1)), '')"
+        if rule.url_encoded:
+            value = f"coalesce(try(url_decode({value})), {value})"
         # Two tools can both have a dashboard 12.
         is_tools_id = rule.tool and field in ("tile", "dashboard", "execution")
         values[field] = f"{literal(f'{rule.tool}:')} || {value}" if is_tools_id else value
