@@ -52,6 +52,17 @@ def test_a_cache_file_cut_short_is_made_again(estate):
     assert teams(estate) == {"ops": (1, None)}
 
 
+def test_a_cache_damaged_within_is_named_and_removed(estate, lakebill):
+    estate.query(tags=["team=ops"])
+    estate.save()
+    clean = lakebill("top").stdout
+    for path in estate.ledger.cache_dir.rglob("*.parquet"):
+        path.write_bytes(b"PAR1" + b"?" * 100 + b"PAR1")
+    failed = lakebill("top")
+    assert failed.returncode == 2 and "was damaged, and is now removed" in failed.stderr
+    assert lakebill("top").stdout == clean != ""
+
+
 def test_a_ledger_that_cannot_be_written_is_still_reported(estate, monkeypatch):
     estate.query(tags=["team=ops"])
     estate.save()

@@ -100,11 +100,15 @@ class Ledger:
         with self.session() as db:
             for name, table in TABLES.items():
                 for path in self.files(name):
-                    try:
-                        rows = parquet.select(table, [path])
-                        db.execute(f"SELECT max(hash(*COLUMNS(*))) FROM ({rows})").fetchall()
-                    except (duckdb.Error, UnicodeDecodeError) as error:
-                        raise parquet.damaged(path) from error
+                    if not parquet.is_readable(db, parquet.select(table, [path])):
+                        raise parquet.damaged(path)
+            for path in self.cache_dir.rglob("*.parquet"):
+                if not parquet.is_readable(db, f"FROM read_parquet({parquet.pattern(path)})"):
+                    shutil.rmtree(self.cache_dir)
+                    raise LakebillError(
+                        f"The cache in {self.cache_dir} was damaged, and is now removed. No "
+                        "measurement is lost. Run this again."
+                    )
 
     def run_id(self, run: str) -> str | None:
         """The id of the run with this id, or of the latest one with this name."""

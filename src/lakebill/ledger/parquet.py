@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+import duckdb
+
 from lakebill.errors import LakebillError
 from lakebill.ledger.tables import Table
 
@@ -45,6 +47,14 @@ def damaged(path: Path) -> LakebillError:
         f"The ledger's file {path} is damaged. Restore it from a copy, or move it out of the "
         "ledger and import that day again."
     )
+
+
+def is_readable(db: duckdb.DuckDBPyConnection, rows: str) -> bool:
+    try:
+        db.execute(f"SELECT max(hash(*COLUMNS(*))) FROM ({rows})").fetchall()
+    except (duckdb.Error, UnicodeDecodeError):
+        return False
+    return True
 
 
 def is_whole(path: Path) -> bool:
