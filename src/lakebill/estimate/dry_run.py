@@ -29,7 +29,7 @@ class Estimator:
         self._settings, self._growth = settings, growth or Growth()
         self._catalogs = catalogs or Catalogs(settings)
         self._trino = Trino(settings)
-        self._small_bytes = cache(partial(small_file_bytes, self._trino))
+        self.small_bytes = cache(partial(small_file_bytes, self._trino))
 
     def estimate(
         self, sql: str, schema: str | None = None, as_of: datetime | None = None
@@ -41,10 +41,8 @@ class Estimator:
                 "Only a query, INSERT, UPDATE, DELETE, MERGE or CREATE TABLE AS can be estimated, "
                 f"and this statement opens with {statement.tokens[0].text[:20]}."
             )
-        catalog, _, schema = schema.partition(".") if schema and "." in schema else ("", "", schema)
-        session = Trino(self._settings, catalog=catalog, schema=schema)
         by_table: dict[str, list[Scan]] = {}
-        for scan in plan_scans(session, statement.query):
+        for scan in self._plan(statement, schema):
             by_table.setdefault(scan.table, []).append(scan)
         tables = []
         for name, scans in by_table.items():
@@ -55,6 +53,18 @@ class Estimator:
         tables.sort(key=lambda table: (-(table.physical.expected_bytes or 0), table.table))
         return Estimate(statement.kind, self._growth.scale, tables)
 
+    def readings(self, sql: str, schema: str | None, table: str) -> list[Reading]:
+        """A statement's scans of one table, each with the files that it is expected to open."""
+        scans = self._plan(parse_statement(sql), schema)
+        readings = [self._reading(scan, None) for scan in scans if scan.table == table]
+        for reading in readings:
+            self._narrow(reading, None)
+        return readings
+
+    def _plan(self, statement: Statement, schema: str | None) -> list[Scan]:
+        catalog, _, schema = schema.partition(".") if schema and "." in schema else ("", "", schema)
+        return plan_scans(Trino(self._settings, catalog=catalog, schema=schema), statement.query)
+
     def _table(
         self, statement: Statement, scans: list[Scan], as_of: datetime | None
     ) -> TableEstimate:
@@ -64,9 +74,10 @@ class Estimator:
 
         scale = self._growth.rows_of(name)
         factors = self._growth.columns_of(name, readings[0].table)
-        small_bytes = self._small_bytes(scans[0].catalog)
-        physical = _physical(readings, small_bytes, scale, factors)
-        today = physical if self._growth.scale == 1 else _physical(readings, small_bytes, 1, {})
+        small_bytes = self.small_bytes(scans[0].catalog)
+        physical = physical_bytes(readings, small_bytes, scale, factors)
+        is_grown = self._growth.scale != 1
+        today = physical_bytes(readings, small_bytes, 1, {}) if is_grown else physical
         logical, logical_notes = _logical(statement, readings, scale)
         notes = [note for reading in readings for note in reading.notes] + logical_notes
         return TableEstimate(
@@ -120,7 +131,7 @@ class Estimator:
             )
 
 
-def _physical(
+def physical_bytes(
     readings: list[Reading], small_bytes: int, scale: float, factors: dict[int, float]
 ) -> Bytes:
     expected = most = 0.0

@@ -153,17 +153,19 @@ class TableFiles:
         found = [self._deletes.get(repr(partition)) for partition in (file.partition, Record())]
         return None if found == [None, None] else set().union(*filter(None, found))
 
-    def _allowed_by(self, field_id: int, domain: Domain) -> Callable[[DataFile], bool]:
-        kind = self.schema.find_type(field_id)
+    def bounds(self, file: DataFile, field_id: int) -> tuple[Any, Any]:
+        """A column's least and greatest value in a file. None is unknown."""
+        kind, lows, highs = self.schema.find_type(field_id), file.lower_bounds, file.upper_bounds
+        return _decode(kind, (lows or {}).get(field_id)), _decode(kind, (highs or {}).get(field_id))
 
+    def _allowed_by(self, field_id: int, domain: Domain) -> Callable[[DataFile], bool]:
         def is_allowed(file: DataFile) -> bool:
             nulls = (file.null_value_counts or {}).get(field_id)
             if domain.allows_null and nulls != 0:
                 return True
             if nulls is not None and nulls == (file.value_counts or {}).get(field_id):
                 return False
-            bounds = (file.lower_bounds or {}, file.upper_bounds or {})
-            return domain.overlaps(*(_decode(kind, side.get(field_id)) for side in bounds))
+            return domain.overlaps(*self.bounds(file, field_id))
 
         return is_allowed
 
