@@ -1,5 +1,6 @@
 """Running SQL on Trino."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,6 +13,8 @@ from lakebill.errors import LakebillError
 from lakebill.settings import Settings
 
 OWN_SOURCE = "lakebill"
+
+_LINE = re.compile(r"line (\d+):")
 
 
 class QueryFailedError(LakebillError):
@@ -81,6 +84,16 @@ class Trino:
                 raise
         columns = [(column.name, column.type_code) for column in cursor.description or ()]
         return Result(cursor.query_id, columns, [tuple(row) for row in rows], cursor.stats)
+
+    def explain(self, options: str, sql: str) -> str:
+        """A failure counts lines as the user's file does, without the one that EXPLAIN is on."""
+        try:
+            return str(self.run(f"EXPLAIN ({options})\n{sql}").rows[0][0])
+        except QueryFailedError as error:
+            cause = _LINE.sub(lambda at: f"line {max(int(at[1]) - 1, 1)}:", str(error), count=1)
+            if error.error_name == "MISSING_SCHEMA_NAME":
+                cause += ". Pass --schema."
+            raise QueryFailedError(cause, error.error_name) from error
 
 
 def quote_identifier(name: str) -> str:

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from lakebill.connections.trino import QueryFailedError, Trino
+from lakebill.connections.trino import Trino
 from lakebill.estimate.pairing import Constraints, Filter, constraints_of, pair
 
 Node = dict[str, Any]
@@ -24,7 +24,6 @@ _COLUMN = re.compile(r"(?:(?P<symbol>\S+) := )?(?P<field_id>-?\d+):(?P<name>[^:]
 _RENAME = re.compile(r"(\S+) := (?:CAST\((\S+) AS \w+\)|(\S+))")
 _FILTER_SOURCE = re.compile(r"([^\s{]+) -> (#df_\d+)")
 _FILTER_USE = re.compile(r"(?:CAST\()?([^\s{(]+)(?: AS \w+\))? ([<>=]+|IDENTICAL) (#df_\d+)")
-_LINE = re.compile(r"line (\d+):")
 _WORD = re.compile(r"\w+")
 
 
@@ -61,14 +60,7 @@ class Scan:
 
 def plan_scans(trino: Trino, sql: str) -> list[Scan]:
     def explain(options: str) -> Any:
-        try:
-            return json.loads(trino.run(f"EXPLAIN ({options}FORMAT JSON)\n{sql}").rows[0][0])
-        except QueryFailedError as error:
-            # Count lines as the user's file does, without the one that EXPLAIN is on.
-            cause = _LINE.sub(lambda at: f"line {max(int(at[1]) - 1, 1)}:", str(error), count=1)
-            if error.error_name == "MISSING_SCHEMA_NAME":
-                cause += ". Pass --schema."
-            raise QueryFailedError(cause, error.error_name) from error
+        return json.loads(trino.explain(f"{options}FORMAT JSON", sql))
 
     with ThreadPoolExecutor() as pool:
         return _scans(*pool.map(explain, ("", "TYPE IO, ")))

@@ -1,5 +1,23 @@
-"""Showing that two queries give the same answer."""
+"""Showing that two queries, or two versions of a dbt model, give the same answer."""
 
+from lakebill.prove.proving import prove
+from lakebill.prove.render import masked, print_costs, print_proof, print_verdict
+from lakebill.prove.requests import with_requests
+from lakebill.prove.result import Proof, SampleRow, Side
 from lakebill.prove.rows import Comparison, compare
+from lakebill.prove.session import MAX_BYTES
 
-__all__ = ["Comparison", "compare"]
+__all__ = [
+    "MAX_BYTES",
+    "Comparison",
+    "Proof",
+    "SampleRow",
+    "Side",
+    "compare",
+    "masked",
+    "print_costs",
+    "print_proof",
+    "print_verdict",
+    "prove",
+    "with_requests",
+]

@@ -1,0 +1,141 @@
+"""What a query's text says: the tables that it names, and why it might answer differently twice.
+
+Changes are made to the text, at the places that sqlglot finds, so Trino runs what the user wrote.
+"""
+
+from collections.abc import Iterable, Iterator
+
+import sqlglot
+from sqlglot import TokenType, exp
+from sqlglot.errors import ParseError
+
+from lakebill.errors import LakebillError
+from lakebill.prove.result import UnprovableError
+from lakebill.sqltext.statement import parse_statement
+
+Edit = tuple[int, int, str]  # the text from one offset up to another, and what replaces it
+
+_RANDOM = (exp.Rand, exp.Uuid, exp.Shuffle, exp.TableSample)
+_TIME_OF_DAY = (exp.CurrentTimestamp, exp.CurrentTime, exp.Localtimestamp, exp.Localtime)
+_CLOCK_TYPES = {
+    "CURRENT_DATE": "date",
+    "CURRENT_TIMESTAMP": "timestamp({}) with time zone",
+    "NOW": "timestamp({}) with time zone",
+    "LOCALTIMESTAMP": "timestamp({})",
+    "CURRENT_TIME": "time({}) with time zone",
+    "LOCALTIME": "time({})",
+}
+_ORDER_DEPENDENT = (exp.ArrayAgg, exp.AnyValue, exp.RowNumber, exp.ArgMax, exp.ArgMin, exp.Limit)
+
+
+class WouldWriteError(LakebillError):
+    """A proof only reads."""
+
+
+class Query:
+    def __init__(self, sql: str) -> None:
+        statement = parse_statement(sql)
+        self.text, self._tokens = statement.text, statement.tokens
+        try:
+            self._tree = sqlglot.parse_one(self.text, dialect="trino")
+        except (ParseError, RecursionError) as error:
+            line = f" line {error.errors[0]['line']} of" if getattr(error, "errors", None) else ""
+            raise UnprovableError(
+                f"sqlglot cannot read{line} the SQL, so its tables cannot be pinned."
+            ) from None
+        for call in self._tree.find_all(exp.Anonymous):
+            if call.name.lower() == "table" and (name := _foreign_function(call)):
+                raise WouldWriteError(
+                    f"The table function {name} hands its text to another system, where it could "
+                    "write, so nothing was run. Name that system's tables instead."
+                )
+
+    def tables(self) -> list[exp.Table]:
+        """Those that are read as they are now: no CTE, and none with a version of its own."""
+        return [
+            table
+            for table in self._tree.find_all(exp.Table)
+            if isinstance(table.this, exp.Identifier)
+            and not (table.args.get("version") or _is_cte(table))
+        ]
+
+    def require_repeatable(self) -> None:
+        for node in self._tree.walk():
+            # In a filter the time only chooses rows, and can be stopped like the snapshots.
+            is_time = isinstance(node, _TIME_OF_DAY)
+            if isinstance(node, _RANDOM) or (
+                is_time and not node.find_ancestor(exp.Where, exp.Having, exp.Join)
+            ):
+                name = node.sql("trino").partition("(")[0].strip().lower()
+                raise UnprovableError(f"{name} is volatile: each run has another answer.")
+            if isinstance(node, exp.Limit | exp.Fetch | exp.Offset) and _keeps_any_rows(node):
+                raise UnprovableError(
+                    f"{node.key.upper()} with no ORDER BY keeps any rows that Trino likes. Add one."
+                )
+
+    def depends_on_order(self) -> bool:
+        return self._tree.find(*_ORDER_DEPENDENT) is not None
+
+    def clock_readings(self) -> Iterator[tuple[int, int, str]]:
+        """Where the clock is read, and as what type."""
+        for at, token in enumerate(self._tokens):
+            word, precision, last = token.text.upper(), "3", token
+            if word not in _CLOCK_TYPES or token.token_type in (
+                TokenType.STRING,
+                TokenType.IDENTIFIER,
+            ):
+                continue
+            match [following.text for following in self._tokens[at + 1 : at + 4]]:
+                case ["(", ")", *_]:
+                    last = self._tokens[at + 2]
+                case _ if word == "NOW":  # a column's name
+                    continue
+                case ["(", precision, ")"]:
+                    last = self._tokens[at + 3]
+            yield token.start, last.end + 1, _CLOCK_TYPES[word].format(precision)
+
+    def long_references(self, table_name: str) -> Iterator[tuple[int, int]]:
+        """The `schema.` of each column that is written `schema.table.column`."""
+        for column in self._tree.find_all(exp.Column):
+            if column.db and column.table.lower() == table_name:
+                yield column.parts[0].meta["start"], column.args["table"].meta["start"]
+
+    def edited(self, edits: Iterable[Edit]) -> str:
+        pieces, done = [], 0
+        for start, end, replacement in sorted(set(edits)):
+            pieces += [self.text[done:start], replacement]
+            done = end
+        return "".join([*pieces, self.text[done:]])
+
+
+def _foreign_function(call: exp.Anonymous) -> str | None:
+    """Trino's own table functions only read. A connector's may do anything."""
+    function = call.expressions[0] if call.expressions else None
+    if isinstance(function, exp.Dot) and isinstance(function.expression, exp.Func):
+        return function.sql("trino").partition("(")[0]
+    is_foreign = isinstance(function, exp.Anonymous) and function.name.lower() != "exclude_columns"
+    return function.name if function and is_foreign else None
+
+
+def _is_cte(table: exp.Table) -> bool:
+    """A CTE is seen by its query and by later CTEs, and by itself only if it is recursive."""
+    node: exp.Expr = table
+    while not table.db and (parent := node.parent):
+        seen = []
+        if isinstance(parent, exp.With):
+            seen = parent.expressions[: None if parent.recursive else node.index]
+        elif (clause := parent.args.get("with_")) and clause is not node:
+            seen = clause.expressions
+        if table.name.lower() in (cte.alias.lower() for cte in seen):
+            return True
+        node = parent
+    return False
+
+
+def _keeps_any_rows(limit: exp.Expr) -> bool:
+    query = limit.parent
+    is_harmless = limit.text("expression").upper() in ("0", "ALL")
+    return bool(
+        query
+        and not (is_harmless or query.args.get("order") or isinstance(query.parent, exp.Exists))
+    )
