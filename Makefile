@@ -48,11 +48,11 @@ lint: $(INSTALLED) ## Style, types and the layering of imports
 	$(BIN)lint-imports
 
 quick: lint ## Lint, and the tests that need no server
-	$(BIN)pytest -q -m "not stack and not accept"
+	$(BIN)pytest -q -m "not stack and not install and not accept"
 
-test: quick ## Those, the tests on a real stack, and the gate
+test: quick ## Those, the wheel, the tests on a real stack, and the gate
 	$(SMALL_LAB) $(LAKEBILL) reset --yes
-	$(SMALL_LAB) $(BIN)pytest -q -m "stack and not accept" && $(MAKE) gate $(THEN_STOP_SMALL_LAB)
+	$(SMALL_LAB) $(BIN)pytest -q -m "(stack or install) and not accept" && $(MAKE) gate $(THEN_STOP_SMALL_LAB)
 
 gate: $(INSTALLED) ## Fail if measured bytes grew; ARGS=--update accepts them
 	$(SMALL_LAB) $(LAKEBILL) gate $(ARGS) $(THEN_STOP_SMALL_LAB)
@@ -67,13 +67,14 @@ bench: $(INSTALLED) ## Every benchmark, on an otherwise idle machine
 	done; $(SMALL_LAB) $(LAKEBILL) down; exit $$status
 
 lock: $(INSTALLED) ## Pin the dependencies again
-	PATH="$$PATH:.venv/bin" uv pip compile --quiet pyproject.toml --all-extras --group dev \
+	$(BIN)uv pip compile --quiet pyproject.toml --all-extras --group dev \
 		--universal --python-version 3.11 --generate-hashes --no-header --no-annotate \
 		--output-file requirements.lock
 
 .venv/installed: requirements.lock pyproject.toml
 	@echo "Installing the Python packages into .venv" >&2
-	@if command -v uv >/dev/null; then uv venv --quiet --allow-existing .venv; \
+	@export PATH="$$PATH:.venv/bin"; \
+	if command -v uv >/dev/null; then uv venv --quiet --allow-existing .venv; \
 	elif $(PYTHON) -c 'import ensurepip, sys; sys.exit(not 11 <= sys.version_info.minor <= 13)' \
 		2>/dev/null; then $(PYTHON) -m venv --clear .venv && .venv/bin/pip install --quiet uv; \
 	else echo "Error: $(PYTHON) is not Python 3.11 to 3.13 with its venv module." \

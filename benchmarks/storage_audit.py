@@ -19,6 +19,7 @@ from urllib.request import urlopen
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from benchmarks.peers import peer_python
 from benchmarks.storage_lake import DATA, data_file, table_files
 from lakebill import stack
 from lakebill.connections.calls import in_parallel
@@ -128,20 +129,7 @@ def with_trino(settings, _):
 
 
 def with_zamboni(settings, folder):
-    python = folder / "zamboni" / "bin" / "python"
-    if not python.exists():
-        subprocess.run(["uv", "venv", "-q", "-p", sys.executable, folder / "zamboni"], check=True)
-        install = [
-            "uv",
-            "pip",
-            "install",
-            "-q",
-            "-p",
-            python,
-            "iceberg-zamboni==0.7.0",
-            "sqlalchemy",
-        ]
-        subprocess.run(install, check=True)
+    python = peer_python(folder / "zamboni", "iceberg-zamboni==0.7.0", "sqlalchemy")
     catalog = json.dumps([settings.catalog, settings.catalog_properties])
     return json.loads(subprocess.check_output([python, "-c", ZAMBONI], input=catalog, text=True))
 

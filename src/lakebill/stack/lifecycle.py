@@ -143,7 +143,7 @@ def _runtime(site: Site) -> Runtime:
     if missing := [name for name in LAB_EXTRA_MODULES if find_spec(name) is None]:
         raise LakebillError(
             f"The lab needs Python packages that are not installed ({', '.join(missing)}). "
-            'Install lakebill with its `lab` extra: in its checkout, pip install ".[lab]".'
+            'Install the extra `lakebill[lab]`: in a checkout, pip install ".[lab]".'
         )
     if site.identity.runtime == "compose":
         return compose.ComposeRuntime(site)
