@@ -47,7 +47,12 @@ def chapters(as_json: AsJson = False) -> None:
 
 
 @commands.command()
-def start(number: Number) -> None:
+def start(
+    number: Number,
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="For a chapter that draws its faults at random.")
+    ] = None,
+) -> None:
     """Start a chapter, or start it again. No earlier chapter is needed.
 
     Copies its files to work/, and makes its tables. An earlier attempt is kept in work/attempts/.
@@ -59,14 +64,13 @@ def start(number: Number) -> None:
 
     workbook = _workbook(number)
     with open_lab() as lab:
-        sitting.prepare(lab, workbook)
-        kept = workbook.start()
+        kept = sitting.start(lab, workbook, seed)
     manifest = workbook.chapter.manifest
     _say_kept(kept)
     say(f"Chapter {number}. {manifest.title} ({manifest.minutes} minutes)\n")
     say(f"  Read   {workbook.chapter.text_path}")
     say(f"  Run    lakebill step {number}")
-    for path in manifest.edit:
+    for path in manifest.edit or [Path()]:
         say(f"  Edit   {workbook.folder / path}")
     say(f"  Check  lakebill check {number}")
 
@@ -137,10 +141,9 @@ def solve(number: Number) -> None:
     """
     workbook = _workbook(number)
     _say_kept(workbook.solve())
-    say("Our solution changes:")
+    say(f"Our solution is in {workbook.folder}. Read it, then run `lakebill check {number}`.")
     for path in sorted(workbook.chapter.solution().keys() - workbook.chapter.manifest.given):
-        say(f"  {workbook.folder / path}")
-    say(f"Read it, then run `lakebill check {number}`.")
+        say(f"  {path}")
 
 
 def _workbook(number: int) -> "Workbook":

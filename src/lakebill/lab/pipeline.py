@@ -75,14 +75,14 @@ def ingest_and_build(lab: Lab, state: State, name: str, also: Mapping[str, pa.Ta
 
 
 def test_all_history(lab: Lab, state: State, name: str, *selection: str) -> list[str]:
-    return run_dbt(lab, state, name, "test", "--vars", "{test_all_history: true}", *selection)
+    return run_dbt(lab, state, name, "test", *selection, test_all_history=True)
 
 
-def run_dbt(lab: Lab, state: State, name: str, *arguments: str) -> list[str]:
+def run_dbt(lab: Lab, state: State, name: str, *arguments: str, **variables: object) -> list[str]:
     """Meter a dbt command as the run `name`. Returns the failed tests."""
     project = lab.dbt(state)
     with meter.record(lab.settings, name) as run:
-        return project.run(*arguments, tag=run.tag)
+        return project.run(*arguments, tag=run.tag, variables=variables)
 
 
 def rewind(lab: Lab, *schemas: str) -> None:

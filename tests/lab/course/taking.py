@@ -1,9 +1,11 @@
 """Taking a chapter as an attendee does, but in this process: each new one would import dbt."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 from typer.testing import CliRunner
@@ -26,9 +28,9 @@ def failing(chapter):
     verdict = json.loads(done.stdout)
     assert done.exit_code == (0 if verdict["passed"] else 1)
     if verdict["passed"]:
-        scenarios = {month["scenario"] for month in verdict["months"]}
+        scenarios = {bill["scenario"] for bill in verdict["bills"]}
         assert scenarios >= {"before", "after"}
-        assert all(Path(month["focus_file"]).stat().st_size for month in verdict["months"])
+        assert all(Path(bill["focus_file"]).stat().st_size for bill in verdict["bills"])
     return {one["name"]: one["detail"] for one in verdict["conditions"] if not one["holds"]}
 
 
@@ -66,7 +68,9 @@ def run_printed(command, work_dir):
         done = lakebill(*arguments)
         exit_code, output = done.exit_code, done.output
     else:
-        done = subprocess.run(command, shell=True, capture_output=True, text=True)
+        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+        variables = os.environ | {"PATH": path}
+        done = subprocess.run(command, shell=True, env=variables, capture_output=True, text=True)
         exit_code, output = done.returncode, done.stdout + done.stderr
     print(f"$ {command}\n{output}")
     assert exit_code == (1 if command.endswith("# exits 1") else 0), command

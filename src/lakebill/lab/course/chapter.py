@@ -1,4 +1,4 @@
-"""A chapter is a folder: a text, a manifest, three short programs, a starter and a solution."""
+"""A chapter is a folder: a text, a manifest, a few short programs, a starter and a solution."""
 
 import hashlib
 import importlib
@@ -19,19 +19,20 @@ Files = dict[Path, bytes]
 
 MANIFEST = "chapter.toml"
 TEXT = "README.md"
-# What dbt and Python leave in a folder.
-GENERATED = frozenset({"target", "logs", "profiles.yml", ".user.yml", "__pycache__"})
+# What tools leave in a folder.
+GENERATED = frozenset({"target", "logs", "profiles.yml", ".user.yml", "__pycache__", ".git"})
 
 
 class Manifest(BaseModel, extra="forbid", frozen=True):
     title: str
     minutes: int = Field(gt=0)
     core: bool
-    edit: list[Path] = Field(min_length=1)
+    edit: list[Path]
     hints: list[str] = Field(min_length=1)
-    # These three spare a chapter on the retailer's own project from holding copies of its files.
-    retail: bool = False  # that project lies under starter/
-    todo: dict[Path, str] = {}  # a note to put at the top of one of its files
+    # The rest spare a chapter from holding copies of files.
+    retail: bool = False  # the retailer's own project lies under starter/
+    continues: str | None = None  # the folder of a chapter that lies under it, solved
+    todo: dict[Path, str] = {}  # a note to put at the top of a file
     given: list[Path] = []  # files of the solution that the attendee starts with
 
 
@@ -54,6 +55,8 @@ class Chapter:
 
     def starter(self) -> Files:
         files = _contents(project_files(Path())) if self.manifest.retail else {}
+        if earlier := self.manifest.continues:
+            files |= _read(CHAPTERS / earlier / MANIFEST).solved()
         files |= read_files(self.folder / "starter")
         files |= {path: self.solution()[path] for path in self.manifest.given}
         for path, note in self.manifest.todo.items():
@@ -65,9 +68,12 @@ class Chapter:
         """The files that differ. The fixes that `lakebill lab` applies have no folder of theirs."""
         return read_files(self.folder / "solution") or _contents(project_files(self.folder))
 
+    def solved(self) -> Files:
+        return self.starter() | self.solution()
+
     def preparation_digest(self) -> str:
         """Changes with any file that the chapter's tables or baseline can depend on."""
-        used_later = {TEXT, MANIFEST, "step.py", "check.py"}
+        used_later = {TEXT, MANIFEST, "begin.py", "step.py", "check.py"}
         helpers = {
             path: content
             for path, content in read_files(self.folder).items()

@@ -11,15 +11,16 @@ from lakebill.lab.course import answers, schemas
 from lakebill.lab.course.chapter import write_files
 from lakebill.lab.course.figures import Figure
 from lakebill.lab.course.project import Project
-from lakebill.lab.course.verdict import Condition, PricedMonth, Verdict
+from lakebill.lab.course.verdict import Condition, Priced, Verdict
 from lakebill.lab.course.workbook import Workbook
 from lakebill.units import format_bytes
 
 
 class Desk:
-    def __init__(self, lab: Lab, workbook: Workbook) -> None:
+    def __init__(self, lab: Lab, workbook: Workbook, seed: int | None = None) -> None:
         self.lab = lab
         self.retailer = lab.notebook.retailer
+        self.seed = self.retailer.seed if seed is None else seed  # for begin.py
         self.label = workbook.chapter.label
         self.schema = f"ch{self.label}"
         self.starter, self.attempt = (
@@ -84,20 +85,24 @@ class Desk:
         recurring: Sequence[pricing.Recurring],
         plan: str | pricing.Plan = months.PER_BYTE,
     ) -> pricing.Bill:
-        """Price a month of these runs at the lab's assumed scale, and write its FOCUS rows."""
+        """Price a month of these runs at the lab's assumed scale, and report it."""
         lab = self.lab
         if isinstance(plan, str):
             plan = pricing.load_plan(plan, lab.settings.cost_dir)
         meter.settle(lab.settings)
         month = replace(months.month(lab, "start"), recurring=recurring, audit_id=None)
         bill = pricing.price_month(lab.ledger, month, plan)
-        name = f"{self.label}.{scenario}"
-        focus_file = months.focus_file(lab, name, plan.name)
-        pricing.write_focus(bill, focus_file, scenario=name)
-        self.verdict.months.append(
-            PricedMonth(scenario, plan.name, bill.total, bill.currency, focus_file)
-        )
+        self.report(scenario, bill)
         return bill
+
+    def report(self, scenario: str, bill: pricing.Bill, period: str = "month") -> None:
+        """Write a bill's FOCUS rows, and show its total with the verdict."""
+        name = f"{self.label}.{scenario}"
+        focus_file = months.focus_file(self.lab, name, bill.plan.name)
+        pricing.write_focus(bill, focus_file, scenario=name)
+        self.verdict.bills.append(
+            Priced(scenario, period, bill.plan.name, bill.total, bill.currency, focus_file)
+        )
 
     def figure(self, name: str, text: str, tolerance: float = 0.05) -> None:
         """Give a figure for the chapter's text."""

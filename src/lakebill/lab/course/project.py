@@ -5,8 +5,12 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import sqlglot
+from sqlglot.errors import TokenError
 
 from lakebill import meter, pricing, showback
 from lakebill.connections.trino import Trino
@@ -65,6 +69,11 @@ class Project:
     folder: Path
     schema: str
 
+    @property
+    def notes_folder(self) -> Path:
+        """For files that must go when the schema is emptied."""
+        return schemas.notes_folder(self.lab, self.schema)
+
     def into(self, schema: str) -> "Project":
         """The same files, building in another schema."""
         return replace(self, schema=schema)
@@ -82,6 +91,17 @@ class Project:
         if statement.kind != "select":
             raise LakebillError(f"{self.folder / path} must hold a SELECT.")
         return statement.text
+
+    def script(self, path: str | Path) -> list[str]:
+        """A file's statements, of any kind."""
+        text = self.text(path)
+        try:
+            tokens = sqlglot.tokenize(text, "trino")
+        except TokenError:
+            raise LakebillError(f"{self.folder / path} has a quote that never ends.") from None
+        runs = groupby(tokens, lambda token: token.token_type is sqlglot.TokenType.SEMICOLON)
+        statements = (list(run) for is_semicolon, run in runs if not is_semicolon)
+        return [text[words[0].start : words[-1].end + 1] for words in statements]
 
     def model(self, path: str | Path, model: type[Model]) -> Model:
         return read_model(self.folder / path, model)
@@ -115,15 +135,15 @@ class Project:
             rows = trino.run(sql).rows
         return replace(self.spent(name), rows=rows)
 
-    def dbt(self, *arguments: str, name: str) -> Spent:
+    def dbt(self, *arguments: str, name: str, variables: Mapping[str, Any] | None = None) -> Spent:
         project = self._dbt
         with self.recording(name) as run:
-            failed_tests = project.run(*arguments, tag=run.tag)
+            failed_tests = project.run(*arguments, tag=run.tag, variables=variables)
         return replace(self.spent(name), failed_tests=failed_tests)
 
-    def build(self, *arguments: str) -> list[str]:
+    def build(self, *arguments: str, variables: Mapping[str, Any] | None = None) -> list[str]:
         """A dbt command that is no part of any bill. Returns the tests that failed."""
-        return self._dbt.run(*arguments)
+        return self._dbt.run(*arguments, variables=variables)
 
     def restore(self, build: Callable[[], object]) -> None:
         """Put the schema back as `build` first left it, calling it only if that takes a build."""

@@ -1,7 +1,8 @@
 """A chapter's schemas: emptied, dropped, or put back as they were first built."""
 
 import json
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Container
 from pathlib import Path
 
 from lakebill.connections.trino import quote_identifier, quote_table
@@ -10,9 +11,14 @@ from lakebill.lab import eve
 from lakebill.lab.bench import Lab
 
 
+def notes_folder(lab: Lab, schema: str = "") -> Path:
+    """With the servers' data, so that `lakebill reset` forgets both."""
+    return lab.settings.state_dir / "course" / schema
+
+
 def once(lab: Lab, schemas: list[str], version: str, make: Callable[[], object]) -> None:
     """Call `make` on these schemas, emptied, unless it has run to its end at this version."""
-    made = _note(lab, schemas[0], "made")
+    made = notes_folder(lab, schemas[0]) / "made"
     if not made.exists() or made.read_text() != version:
         lab.save()  # from here on, the lake belongs to these settings
         for schema in schemas:
@@ -24,11 +30,11 @@ def once(lab: Lab, schemas: list[str], version: str, make: Callable[[], object])
 
 def restore(lab: Lab, schema: str, build: Callable[[], object]) -> None:
     """Rewind to what `build` first left. A table that was dropped or reshaped means a new build."""
-    built = _note(lab, schema, "built")
+    built = notes_folder(lab, schema) / "built"
     if built.exists():
         shapes = json.loads(built.read_text())
         if shapes.items() <= _shapes(lab, schema).items():
-            _drop_tables(lab, schema, but=set(shapes))
+            _drop_tables(lab, schema, but=shapes)
             eve.rewind(lab.catalog, schema)
             return
         built.unlink()
@@ -41,21 +47,20 @@ def restore(lab: Lab, schema: str, build: Callable[[], object]) -> None:
 
 def drop_all(lab: Lab) -> None:
     """Every schema that the course has made in this lab."""
-    for notes in sorted(_notes(lab).glob("*")):
+    for notes in sorted(notes_folder(lab).glob("*")):
         _empty(lab, notes.name)
         lab.rows(f"DROP SCHEMA {quote_identifier(notes.name)}")
         notes.rmdir()
 
 
 def _empty(lab: Lab, schema: str) -> None:
-    (_notes(lab) / schema).mkdir(parents=True, exist_ok=True)
-    for note in (_notes(lab) / schema).iterdir():
-        note.unlink()
+    shutil.rmtree(notes_folder(lab, schema), ignore_errors=True)
+    notes_folder(lab, schema).mkdir(parents=True)
     lab.rows(f"CREATE SCHEMA IF NOT EXISTS {quote_identifier(schema)}")
     _drop_tables(lab, schema)
 
 
-def _drop_tables(lab: Lab, schema: str, but: frozenset[str] | set[str] = frozenset()) -> None:
+def _drop_tables(lab: Lab, schema: str, but: Container[str] = ()) -> None:
     """Through Trino, which deletes a table's files with it."""
     listed = lab.rows(
         "SELECT table_name, if(table_type = 'VIEW', 'VIEW', 'TABLE') "
@@ -73,12 +78,3 @@ def _shapes(lab: Lab, schema: str) -> dict[str, str]:
         f"{table.metadata.table_uuid} {eve.TAG in table.refs()}"
         for table in eve.tables_in(lab.catalog, schema)
     }
-
-
-def _notes(lab: Lab) -> Path:
-    """With the servers' data, so that `lakebill reset` forgets both."""
-    return lab.settings.state_dir / "course"
-
-
-def _note(lab: Lab, schema: str, name: str) -> Path:
-    return _notes(lab) / schema / name

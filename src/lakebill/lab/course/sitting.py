@@ -1,5 +1,7 @@
 """Running a chapter's programs on the lab."""
 
+from pathlib import Path
+
 from lakebill import stack
 from lakebill.errors import LakebillError
 from lakebill.lab.bench import Lab
@@ -23,6 +25,15 @@ def prepare(lab: Lab, workbook: Workbook) -> None:
 
     own = [desk.schema, desk.starter.schema, desk.attempt.schema]
     schemas.once(lab, own, chapter.preparation_digest(), make)
+
+
+def start(lab: Lab, workbook: Workbook, seed: int | None) -> Path | None:
+    """Returns where the attempt that this replaced is kept, if there was one."""
+    prepare(lab, workbook)
+    kept = workbook.start()
+    if begin := workbook.chapter.program("begin"):
+        begin(Desk(lab, workbook, seed))
+    return kept
 
 
 def step(lab: Lab, workbook: Workbook) -> dict[str, str]:

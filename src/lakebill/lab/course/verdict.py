@@ -1,10 +1,10 @@
-"""What a check found: named conditions, and the month's bill before and after."""
+"""What a check found: named conditions, and the bill before and after."""
 
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 
-from lakebill.terminal import say
+from lakebill.terminal import print_table, say
 from lakebill.units import format_money
 
 
@@ -16,8 +16,9 @@ class Condition:
 
 
 @dataclass(frozen=True)
-class PricedMonth:
+class Priced:
     scenario: str
+    period: str
     plan: str
     total: Decimal
     currency: str
@@ -27,7 +28,7 @@ class PricedMonth:
 @dataclass
 class Verdict:
     conditions: list[Condition] = field(default_factory=list)
-    months: list[PricedMonth] = field(default_factory=list)
+    bills: list[Priced] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
@@ -41,10 +42,19 @@ def print_verdict(verdict: Verdict) -> None:
         say(f"{'ok  ' if condition.holds else 'FAIL'}  {condition.name}")
         for line in condition.detail.splitlines():
             say(f"        {line}")
-    if verdict.months:
-        say("\nA month (modelled), and its FOCUS rows:")
-    for month in verdict.months:
-        say(
-            f"  {month.scenario:<8} {month.currency} {format_money(month.total):>10}  "
-            f"{month.focus_file}"
+    if verdict.bills:
+        say()
+        print_table(
+            ["bill (modelled)", "plan", "total", "per", "FOCUS rows"],
+            (
+                [
+                    bill.scenario,
+                    bill.plan,
+                    f"{bill.currency} {format_money(bill.total)}",
+                    bill.period,
+                    str(bill.focus_file),
+                ]
+                for bill in verdict.bills
+            ),
+            text_columns=(0, 1, 3, 4),
         )

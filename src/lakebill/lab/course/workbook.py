@@ -41,7 +41,7 @@ class Workbook:
 
     def solve(self) -> Path | None:
         """As `start`, with our solution applied."""
-        return self._lay_out(self.chapter.starter() | self.chapter.solution())
+        return self._lay_out(self.chapter.solved())
 
     def require_started(self) -> None:
         if not self.folder.is_dir():
@@ -80,8 +80,8 @@ class Workbook:
         return kept
 
     def _keep_attempt(self) -> Path | None:
-        attempt, starter = read_files(self.folder), self.chapter.starter()
-        if attempt in ({}, starter, starter | self.chapter.solution()):
+        attempt = read_files(self.folder)
+        if attempt in ({}, self.chapter.starter(), self.chapter.solved()):
             return None
         shelves = (self.work_dir / "attempts" / f"{self.folder.name}.{n}" for n in count(1))
         kept = next(shelf for shelf in shelves if not shelf.exists())
