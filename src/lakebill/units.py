@@ -42,3 +42,11 @@ def parse_duration(text: str) -> timedelta:
     if not match:
         raise LakebillError(f"{text!r} is not a duration. Write it like 90s, 15m, 12h, 7d or 2w.")
     return timedelta(seconds=float(match[1]) * _SECONDS_PER_UNIT[match[2]])
+
+
+def parse_bytes(text: str) -> int:
+    """A GB is a GiB, as it is to Trino."""
+    match = re.fullmatch(r"(\d{1,18}(?:\.\d+)?)\s*(?:([kmgtp])i?)?b?", text.strip().lower())
+    if not match:
+        raise LakebillError(f"{text!r} is not a size. Write it like 500MiB, 1.5GiB or 1000000.")
+    return int(Decimal(match[1]) * KIB ** " kmgtp".index(match[2] or " "))

@@ -6,7 +6,8 @@ import typer
 from lakebill.cli.collect import catch_up
 from lakebill.cli.options import AsJson, PlanName, RunName, Since, Until, selection
 from lakebill.errors import LakebillError
-from lakebill.terminal import print_json
+from lakebill.terminal import print_json, say
+from lakebill.units import format_bytes, parse_bytes
 
 if TYPE_CHECKING:
     from lakebill.settings import Settings
@@ -40,6 +41,12 @@ def estimate(
         list[str] | None,
         typer.Option(metavar="PATTERN", help="Tables that keep their rows, with larger totals."),
     ] = None,
+    max_bytes: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SIZE", help="Exit 1 unless Trino would read at most this, say 10GiB."
+        ),
+    ] = None,
     recorded: Annotated[
         bool, typer.Option("--recorded", help="In place of FILE: model the ledger's logical bytes.")
     ] = False,
@@ -64,7 +71,7 @@ def estimate(
     if catalog and catalog != settings.catalog:
         settings = settings.model_copy(update={"catalog": catalog, "catalog_properties": {}})
     if recorded:
-        if file or schema or plan or fixed or summary or scale != 1:
+        if file or schema or plan or fixed or summary or max_bytes or scale != 1:
             raise LakebillError("--recorded takes no FILE, and none of the options for one.")
         catch_up(settings)
         metered = library.meter_recorded(settings, selection(since, until, run), limit)
@@ -76,6 +83,7 @@ def estimate(
     if not 1 <= scale <= MAX_SCALE:
         raise LakebillError(f"--scale must be from 1 to {MAX_SCALE:,}.")
 
+    cap_bytes = None if max_bytes is None else parse_bytes(max_bytes)
     plans = [load_plan(name, settings.cost_dir) for name in ([plan] if plan else PER_BYTE_PLANS)]
     per_byte(plans[0])  # refuses any other before the work is done
     sql = library.read_sql(file)
@@ -91,9 +99,14 @@ def estimate(
         )
         for priced in plans
     ]
+    refused = None if cap_bytes is None else found.refusal(cap_bytes)
     if as_json:
-        return print_json(library.estimate_document(found, costs))
-    return library.print_estimate(found, costs)
+        print_json(library.estimate_document(found, costs) | {"refused": refused})
+    else:
+        library.print_estimate(found, costs)
+        if cap_bytes is not None:
+            say(f"\nRefused: {refused}" if refused else f"\nWithin {format_bytes(cap_bytes)}.")
+    raise typer.Exit(1 if refused else 0)
 
 
 def lab_schema(settings: "Settings") -> str | None:

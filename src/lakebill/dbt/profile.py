@@ -18,8 +18,10 @@ _SECRET_VARIABLE = "DBT_ENV_SECRET_TRINO"  # dbt keeps such variables out of its
 
 
 def write_profile(settings: Settings, folder: Path, schema: str, target: str) -> None:
+    """`schema` is SCHEMA or CATALOG.SCHEMA."""
     coordinator = Coordinator(settings)
-    if not coordinator.catalog:
+    catalog, _, schema = schema.rpartition(".")
+    if not (catalog := catalog or coordinator.catalog or ""):
         raise LakebillError(
             "dbt needs a catalog to build in. End LAKEBILL_TRINO_URL with one: "
             f"{coordinator.address}/CATALOG."
@@ -30,7 +32,7 @@ def write_profile(settings: Settings, folder: Path, schema: str, target: str) ->
         "port": coordinator.port,
         "user": coordinator.user,
         "cert": str(settings.trino_ca) if settings.trino_ca else True,
-        "database": coordinator.catalog,
+        "database": catalog,
         "schema": schema,
         "threads": THREADS,
         "timezone": "UTC",

@@ -50,6 +50,13 @@ class Project:
         self._parsed[as_json] = self._invoke(None, "parse", "--vars", as_json)
         return read_manifest(self.manifest_path)
 
+    def parsed(self, variables: Mapping[str, Any] | None = None) -> Any:
+        """dbt's own manifest, from which later commands start. A change to it shows in them."""
+        as_json = _as_json(variables)
+        if as_json not in self._parsed:  # variables can change a node's configuration
+            self.parse(variables)
+        return self._parsed[as_json]
+
     def select(self, *arguments: str, variables: Mapping[str, Any] | None = None) -> set[str]:
         """The ids of the nodes that dbt's --select, --exclude and --selector choose."""
         listing = ("ls", *arguments, "--output", "json", "--output-keys", "unique_id")
@@ -74,9 +81,7 @@ class Project:
         self, variables: Mapping[str, Any] | None, *arguments: str, tag: str = UNMETERED
     ) -> Any:
         as_json = _as_json(variables)
-        if as_json not in self._parsed:  # variables can change a node's configuration
-            self.parse(variables)
-        manifest = self._parsed[as_json].deepcopy()  # compiling writes to it
+        manifest = self.parsed(variables).deepcopy()  # compiling writes to it
         return self._invoke(manifest, *arguments, "--vars", as_json, "--no-write-json", tag=tag)
 
     def _invoke(self, manifest: Any, command: str, *arguments: str, tag: str = UNMETERED) -> Any:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from lakebill.units import format_bytes
+
 
 @dataclass(frozen=True)
 class Bytes:
@@ -48,6 +50,20 @@ class Estimate:
     @property
     def decided_at_run_time(self) -> bool:
         return any(table.decided_at_run_time for table in self.tables)
+
+    def refusal(self, max_bytes: int) -> str | None:
+        """Why Trino might read more. The bound decides, since what run time saves is not sure."""
+        most_bytes, cap = self.physical.upper_bound_bytes, format_bytes(max_bytes)
+        if most_bytes is None:
+            unknown = (t.table for t in self.tables if t.physical.upper_bound_bytes is None)
+            return f"the bytes of {', '.join(unknown)} are unknown, so they may be over {cap}."
+        if most_bytes <= max_bytes:
+            return None
+        largest = max(self.tables, key=lambda table: table.physical.upper_bound_bytes or 0)
+        return (
+            f"it could read {format_bytes(most_bytes)}, which is over {cap}. "
+            f"Read fewer partitions or columns of {largest.table}."
+        )
 
 
 def _summed(parts: list[Bytes]) -> Bytes:

@@ -1,4 +1,7 @@
-"""Showing that two queries, or two versions of a dbt model, give the same answer."""
+"""Showing that two queries, or two versions of a dbt model, give the same answer.
+
+`lakebill.prove.models` has `prove_model`. It imports dbt, so it is imported apart.
+"""
 
 from lakebill.prove.proving import prove
 from lakebill.prove.render import masked, print_costs, print_proof, print_verdict

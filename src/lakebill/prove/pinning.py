@@ -19,9 +19,7 @@ from lakebill.connections.trino import (
     quote_table,
 )
 from lakebill.prove.query import Edit, Query
-from lakebill.prove.session import CappedSession
-
-Name = tuple[str, ...]  # catalog, schema and table, in lower case
+from lakebill.prove.session import CappedSession, Name
 
 
 @dataclass(frozen=True)

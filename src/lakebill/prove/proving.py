@@ -47,11 +47,11 @@ class Prover:
         self, session: CappedSession, tolerance: Tolerance, columns: Sequence[str] | None
     ) -> None:
         self.session, self.pins = session, Pins(session)
-        self._tolerance, self._columns = tolerance, columns
+        self._tolerance, self.columns = tolerance, columns
 
     def judge(self, before_sql: str, after_sql: str) -> Proof:
         try:
-            found = compare(self.session, before_sql, after_sql, self._tolerance, self._columns)
+            found = compare(self.session, before_sql, after_sql, self._tolerance, self.columns)
         except ColumnsDifferError as difference:
             return Proof("different", str(difference))
         proof = Proof("same", "", found.before, found.after, found.columns, found.sample)
@@ -69,8 +69,8 @@ class Prover:
         except UnprovableError as reason:
             proof = Proof("unproven", str(reason))
         notes = list(proof.notes)
-        if self._columns:
-            notes.append(f"Only these columns are compared: {', '.join(self._columns)}.")
+        if self.columns:
+            notes.append(f"Only these columns are compared: {', '.join(self.columns)}.")
         if self.pins.unpinned:
             unpinned = ", ".join(sorted(self.pins.unpinned))
             notes.append(f"Not pinned, so a write during the proof could show: {unpinned}.")

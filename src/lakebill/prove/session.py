@@ -10,6 +10,8 @@ from lakebill.units import GIB, format_bytes
 
 MAX_BYTES = 100 * GIB
 
+Name = tuple[str, ...]  # catalog, schema and table, in lower case
+
 
 class CappedSession(Trino):
     """It cancels a query itself. Trino's session property would replace a role's lower cap."""
