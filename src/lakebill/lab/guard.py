@@ -1,9 +1,13 @@
-"""What the gate measures in the lab: the optimised project's daily run, and its tiles."""
+"""What the gate measures in the lab: the optimised project's daily run, tiles and full build."""
 
 from dataclasses import asdict
 
-from lakebill.gate import Baseline
-from lakebill.lab import nodes, pipeline, tiles
+from lakebill import meter
+from lakebill.dbt.project import Project
+from lakebill.gate import Measurement
+from lakebill.gate.readings import Readings
+from lakebill.gate.selectors import Selectors
+from lakebill.lab import pipeline, tiles
 from lakebill.lab.bench import Lab
 from lakebill.lab.states import OPTIMISED
 
@@ -14,16 +18,24 @@ def conditions(lab: Lab) -> dict[str, str]:
     return {"trino": trino_version, **size}
 
 
-def measure(lab: Lab) -> Baseline:
+def measure(lab: Lab, selectors: Selectors) -> Measurement:
+    """The whole day always runs. Selectors choose what is judged."""
+    folder, tile_names = lab.dbt(OPTIMISED).folder, OPTIMISED.sql_names("tiles")
+    listing = Project(lab.settings, folder, OPTIMISED.schema, work_dir=folder / "selectors")
+    selected = selectors.items(listing, tile_names, {})
+    readings = Readings(lab.settings, folder / "target/manifest.json", OPTIMISED.schema)
+
     pipeline.run_day(lab, OPTIMISED)
-    scanned_bytes = {
-        f"{kind} {name}": node_bytes
-        for kind in ("model", "test")
-        for name, node_bytes in nodes.scanned_bytes(lab, OPTIMISED, kind).items()
-    }
-    for phase in ("build", "checks", "publish"):  # the whole build too, for hooks outside any node
-        scanned_bytes[f"phase {phase}"] = lab.scanned_bytes(f"optimised/daily/{phase}")
-    for tile in OPTIMISED.sql_names("tiles"):
+    for phase in ("build", "checks", "publish"):
+        readings.add(lab.run_id(f"optimised/daily/{phase}"))
+    for tile in tile_names:
         tiles.view(lab, OPTIMISED, tile)
-        scanned_bytes[f"tile {tile}"] = lab.scanned_bytes(f"optimised/tile/{tile}")
-    return Baseline(conditions=conditions(lab), scanned_bytes=scanned_bytes)
+        readings.add(lab.run_id(f"optimised/tile/{tile}"))
+
+    pipeline.disturb(lab, OPTIMISED.schema)
+    pipeline.run_dbt(lab, OPTIMISED, "gate/full", "run", "--full-refresh")
+    readings.add(lab.run_id("gate/full"), full=True)
+
+    # The lab's catalog has its caches off.
+    no_requests = None if meter.await_requests(lab.settings) else "Trino's traces did not arrive"
+    return readings.measurement(conditions(lab), tile_names, selected, no_requests=no_requests)

@@ -1,0 +1,126 @@
+"""Measuring any dbt-trino project: a full build, an incremental one, then each tile."""
+
+import hashlib
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from lakebill import meter
+from lakebill.connections.trino import QueryFailedError, Trino
+from lakebill.dbt import Node
+from lakebill.dbt.project import Project
+from lakebill.dbt.scratch import scratch_project
+from lakebill.errors import LakebillError
+from lakebill.estimate import read_sql
+from lakebill.gate import caches
+from lakebill.gate.baseline import Baseline
+from lakebill.gate.causes import listed
+from lakebill.gate.checkout import project_at
+from lakebill.gate.measurement import Measurement
+from lakebill.gate.policy import Policy
+from lakebill.gate.readings import Readings, item_names
+from lakebill.gate.selectors import AllBut, Selectors
+from lakebill.settings import Settings
+from lakebill.terminal import progress
+
+_DEFAULT_TILES = Path("sql/tiles")
+
+
+def conditions(settings: Settings, policy: Policy) -> dict[str, str]:
+    [(version,)] = Trino(settings).run("SELECT version()").rows
+    found = {"trino": version}
+    if policy.vars or policy.incremental_vars:  # as a digest, since they are literals
+        variables = json.dumps([policy.vars, policy.incremental_vars], sort_keys=True, default=str)
+        found["vars"] = hashlib.sha256(variables.encode()).hexdigest()[:8]
+    return found
+
+
+def measure_against(
+    settings: Settings, policy: Policy, folder: Path, selectors: Selectors, ref: str
+) -> tuple[Baseline, Measurement]:
+    """The project at `ref` and as it is now, on today's data. Selectors are read on the latter."""
+    with project_at(folder, ref) as base_folder:
+        head = measure(settings, policy, folder, selectors)
+        base = measure(settings, policy, base_folder, AllBut(head.unselected))
+    if base.failures:
+        head.notes.append(f"At {ref}, {listed(base.failures)} failed.")
+    items = {name: i for name, i in base.found.items.items() if i.scanned_bytes is not None}
+    return base.found.model_copy(update={"items": items}), head
+
+
+def measure(
+    settings: Settings, policy: Policy, folder: Path, selectors: Selectors | AllBut
+) -> Measurement:
+    tiles, found_under = _tiles(folder, policy), conditions(settings, policy)
+    daily_vars = policy.vars | policy.incremental_vars
+    with scratch_project(settings, folder, "gate", target=policy.target) as project:
+        nodes = project.parse(policy.vars)
+        selected = selectors.items(project, tiles, policy.vars)
+        viewed = {n: sql for n, sql in tiles.items() if selected is None or f"tile {n}" in selected}
+        # Nothing says which models a tile reads until it has run.
+        scope = [] if selected is None or viewed else _with_ancestors(nodes, selected)
+        readings = Readings(settings, project.manifest_path, project.schema)
+
+        progress(f"Building {folder} in full, in the schema {project.schema}")
+        full = ("--full-refresh", "--exclude-resource-type", "test", *scope)
+        run_id, failures = _build(settings, project, "gate/full", policy.vars, *full)
+        readings.add(run_id, full=True)
+
+        progress("Building it incrementally, with its tests")
+        daily = ("--exclude-resource-type", "seed", *scope)
+        run_id, failed = _build(settings, project, "gate/incremental", daily_vars, *daily)
+        readings.add(run_id)
+
+        with meter.record(settings, "gate/tiles") as run:
+            failed |= _view(settings, project.schema, viewed, run.tag)
+            prober = Trino(settings, schema=project.schema, tags=[run.tag])
+            probes = caches.read_twice(prober, project.schema)
+        readings.add(run.id)
+
+        no_requests = caches.why_not_counted(settings, probes)
+        measured = readings.measurement(found_under, tiles, selected, no_requests=no_requests)
+    return replace(measured, failures=sorted(failures | failed))
+
+
+def _tiles(folder: Path, policy: Policy) -> dict[str, str]:
+    tiles_dir = folder / (policy.tiles_dir or _DEFAULT_TILES)
+    if policy.tiles_dir and not tiles_dir.is_dir():
+        raise LakebillError(f"gate.toml's tiles_dir is {tiles_dir}, which is not a folder.")
+    paths = sorted(path for path in tiles_dir.glob("[!.]*") if path.suffix.lower() == ".sql")
+    return {path.stem: read_sql(path) for path in paths}
+
+
+def _with_ancestors(nodes: Mapping[str, Node], selected: Collection[str]) -> list[str]:
+    """A scratch schema starts empty, so what a selected node reads is built too."""
+    chosen = [node for node in nodes.values() if not set(item_names(node)).isdisjoint(selected)]
+    selectors = " ".join(f"+fqn:{node.fqn}" for node in chosen)
+    return ["--select", selectors or "fqn:-", "--indirect-selection", "empty"]
+
+
+def _build(
+    settings: Settings, project: Project, name: str, variables: Mapping[str, Any], *arguments: str
+) -> tuple[str, set[str]]:
+    """The run's id, and the nodes that failed."""
+    with meter.record(settings, name, expect_queries=False) as run:
+        no_unit_tests = ("--exclude-resource-type", "unit_test")
+        outcomes = project.run(
+            "build", *arguments, *no_unit_tests, tag=run.tag, variables=variables
+        )
+    failed = [outcome for outcome in outcomes if outcome.status in ("error", "fail")]
+    for outcome in failed:  # only here, since dbt's messages quote SQL
+        progress(f"{outcome.name}: {outcome.message}")
+    return run.id, {f"{outcome.node_id.partition('.')[0]} {outcome.name}" for outcome in failed}
+
+
+def _view(settings: Settings, schema: str, tiles: Mapping[str, str], tag: str) -> set[str]:
+    """Run each tile once, and return those that failed."""
+    failed = set()
+    for name, sql in tiles.items():
+        try:
+            Trino(settings, schema=schema, source="gate", tags=[tag, f"tile={name}"]).run(sql)
+        except QueryFailedError as error:
+            progress(f"{name}: {error}")
+            failed.add(f"tile {name}")
+    return failed

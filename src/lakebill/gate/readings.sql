@@ -1,0 +1,54 @@
+-- One row for each model, test, hook, tile and job of a run. Seeds are data, not code.
+WITH own AS (
+    FROM attributed
+    WHERE kind IN ('model', 'snapshot', 'test', 'hook', 'tile', 'job') AND status <> 'lakebill'
+),
+
+-- dbt's questions to the catalog are not reads of data.
+scanned AS (
+    SELECT kind, name, query_id, final_name(table_name) AS table_name, column_names
+    FROM own JOIN scans USING (source, query_id)
+    WHERE table_name NOT LIKE 'system.%' AND table_name NOT LIKE '%.information_schema.%'
+),
+
+tables AS (
+    SELECT kind, name, map(list(table_name), list(columns)) AS reads
+    FROM (
+        SELECT
+            kind, name, table_name,
+            list_sort(list_distinct(flatten(list(coalesce(column_names, []))))) AS columns
+        FROM scanned GROUP BY ALL
+    )
+    GROUP BY ALL
+),
+
+traced AS (
+    SELECT kind, name, sum(requests) AS requests
+    FROM own JOIN requests USING (query_id) WHERE meter = 'trace' GROUP BY ALL
+),
+
+spent AS (
+    SELECT
+        kind,
+        name,
+        any_value(team) AS team,
+        list(DISTINCT query_text) FILTER (query_text NOTNULL) AS statements,
+        if(count(scanned_bytes) = count(*), sum(scanned_bytes), NULL) AS scanned_bytes,
+        sum(logical_bytes) AS logical_bytes,
+        count(*) FILTER (
+            logical_bytes ISNULL AND query_id IN (SELECT query_id FROM scanned)
+        ) AS unmodelled_statements
+    FROM own
+    GROUP BY kind, name
+)
+
+SELECT
+    kind || ' ' || name,
+    scanned_bytes,
+    coalesce(logical_bytes, if(unmodelled_statements = 0, 0, NULL)),
+    coalesce(requests, 0),
+    unmodelled_statements,
+    team,
+    coalesce(statements, []),
+    coalesce(reads, map {})
+FROM spent LEFT JOIN tables USING (kind, name) LEFT JOIN traced USING (kind, name);
