@@ -12,15 +12,19 @@ import typer
 from lakebill.cli import (
     advise,
     collect,
+    columns,
     course,
     estimate,
     gate,
+    guardrails,
     history,
     init,
     lab,
     meter,
     price,
+    prove,
     publish,
+    report,
     showback,
     size,
     stack,
@@ -40,8 +44,8 @@ app = typer.Typer(
 for module in (
     *(init, stack, lab, course),
     *(meter, collect, history, showback),
-    *(price, size, estimate, publish),
-    *(storage, sweep, advise, gate),
+    *(price, size, estimate, prove, guardrails, publish),
+    *(storage, sweep, advise, columns, gate, report),
 ):
     app.add_typer(module.commands)
 

@@ -17,6 +17,7 @@ Frequency = Annotated[Decimal, Field(ge=0, le=10**9)]
 
 
 class Scenario(Section):
+    title: Text | None = None  # what it changes, for the report
     audit: str = "latest"
 
 

@@ -1,0 +1,59 @@
+"""`lakebill report`: the bill as one HTML file."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lakebill.cli.options import AsJson, PlanName, RunName, Since, Until, selection
+from lakebill.cli.price import open_ledger
+from lakebill.errors import LakebillError
+from lakebill.terminal import print_json, say
+
+commands = typer.Typer()
+
+
+@commands.command()
+def report(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write it.")] = Path(
+        "report.html"
+    ),
+    plan: PlanName = None,
+    since: Since = None,
+    until: Until = None,
+    run: RunName = None,
+    scenario: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Start from this one of the assumed months.")
+    ] = None,
+    prove: Annotated[
+        bool, typer.Option("--prove", help="Run each finding's proof, on Trino.")
+    ] = False,
+    unmask: Annotated[
+        bool, typer.Option("--unmask", help="Show SQL literals and e-mail addresses.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write one HTML file: the monthly cost, who spends it, and what would save the most.
+
+    Example: lakebill report --out october.html --since 2026-10-01 --until 2026-11-01
+    """
+    if out.is_dir():
+        raise LakebillError(f"{out} is a folder. Name a file, such as {out / 'report.html'}.")
+
+    from lakebill import report as library
+    from lakebill.units import format_money
+
+    period = selection(since, until, run) if since or until or run else None
+    settings, _ = open_ledger(plan)
+    built = library.build(settings, period, scenario, masked=not unmask, prove=prove)
+    library.write_page(built, out)
+    if as_json:
+        return print_json(library.report_document(built, out))
+    bill = built.month.bill
+    say(
+        f"A month costs {bill.currency} {format_money(built.month.total)} on the plan "
+        f"{bill.plan.name} (modelled). {built.month.description}"
+    )
+    for part, reason in built.left_out.items():
+        say(f"Left out, {part.replace('_', ' ')}: {reason}")
+    return say(f"Wrote {out}.")
