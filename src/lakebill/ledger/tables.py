@@ -77,6 +77,11 @@ QUERIES = Table(
         "cpu_seconds": "DOUBLE",  # slot time on BigQuery
         "wall_seconds": "DOUBLE",  # includes the time queued
         "queued_seconds": "DOUBLE",
+        # Files written before these three were added lack them, and read as null.
+        "joined_rows": "BIGINT",  # the most that any one join put out
+        # CPU time in the stage where the two are furthest apart: the median or mean, and the most.
+        "typical_task_seconds": "DOUBLE",
+        "slowest_task_seconds": "DOUBLE",
     },
 )
 

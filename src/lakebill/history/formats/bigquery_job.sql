@@ -8,6 +8,9 @@ WITH jobs AS (
         coalesce(r.status.errorResult.reason, r.errorResult.reason) AS error_code,
         coalesce(r.configuration.query.destinationTable, r.configuration.load.destinationTable)
             AS output,
+        list_max([
+            stage_times(s.computeMsAvg, s.computeMsMax) FOR s IN r.statistics.query.queryPlan
+        ]) AS stage,
         -- A list leaves the configuration out unless it is asked for.
         coalesce(r.configuration.jobType, CASE
             WHEN r.statistics.load IS NOT NULL THEN 'load'
@@ -40,6 +43,9 @@ SELECT
     whole(coalesce(stats.totalSlotMs, stats.query.totalSlotMs)) / 1000 AS cpu_seconds,
     seconds_between(created_at, moment(stats.endTime)) AS wall_seconds,
     seconds_between(created_at, moment(stats.startTime)) AS queued_seconds,
+    list_sum([s.shuffleOutputBytesSpilled FOR s IN stats.query.queryPlan])::BIGINT AS spilled_bytes,
+    stage.typical AS typical_task_seconds,
+    stage.slowest AS slowest_task_seconds,
     [
         scan(concat_ws('.', i.projectId, i.datasetId, i.tableId), NULL, NULL, NULL)
         FOR i IN stats.query.referencedTables

@@ -75,3 +75,8 @@ CREATE MACRO trino_stored_bytes(logical_bytes, operators) AS CASE
         trino_bytes(size) FOR size IN [try(o ->> 'physicalWrittenDataSize') FOR o IN operators]
     ])::BIGINT
 END;
+
+-- Most operators are not joins, and a search is far quicker than parsing them.
+CREATE MACRO trino_joined_rows(operators) AS list_max([
+    try((o ->> 'outputPositions')::BIGINT) FOR o IN operators IF contains(o, 'JoinOperator"')
+]);

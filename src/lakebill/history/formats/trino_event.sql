@@ -25,5 +25,13 @@ SELECT
     event_seconds(r.statistics.cpuTime) AS cpu_seconds,
     event_seconds(r.statistics.wallTime) AS wall_seconds,
     event_seconds(r.statistics.queuedTime) AS queued_seconds,
+    trino_joined_rows(r.statistics.operatorSummaries) AS joined_rows,
+    stage.typical AS typical_task_seconds,
+    stage.slowest AS slowest_task_seconds,
     trino_scans(r.ioMetadata.inputs) AS scans
-FROM records
+FROM (
+    SELECT *, list_max([
+        stage_times(s.p50, s.max) FOR s IN r.statistics.cpuTimeDistribution IF s.tasks > 1
+    ]) AS stage
+    FROM records
+)

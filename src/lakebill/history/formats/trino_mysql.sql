@@ -25,6 +25,7 @@ SELECT
     whole(r.cpu_time_millis) / 1000 AS cpu_seconds,
     whole(r.wall_time_millis) / 1000 AS wall_seconds,
     whole(r.queued_time_millis) / 1000 AS queued_seconds,
+    trino_joined_rows(operators) AS joined_rows,
     trino_scans(inputs) AS scans
 FROM (
     SELECT

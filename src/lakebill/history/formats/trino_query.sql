@@ -68,6 +68,9 @@ SELECT
     trino_seconds(stats.totalCpuTime) AS cpu_seconds,
     trino_seconds(stats.elapsedTime) AS wall_seconds,
     trino_seconds(stats.queuedTime) AS queued_seconds,
+    list_max([
+        o.outputPositions FOR o IN stats.operatorSummaries IF ends_with(o.operatorType, 'JoinOperator')
+    ]) AS joined_rows,
     [
         scan(
             trino_table(m),

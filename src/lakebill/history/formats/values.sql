@@ -32,3 +32,7 @@ CREATE MACRO scan(name, columns, bytes, "rows") AS {
     scanned_bytes: bytes::BIGINT,
     scanned_rows: "rows"::BIGINT
 };
+
+-- Of a list of these, the greatest is the stage whose slowest task is furthest behind.
+CREATE MACRO stage_times(typical_ms, slowest_ms) AS
+    {gap: coalesce(slowest_ms - typical_ms, -1), typical: typical_ms / 1000, slowest: slowest_ms / 1000};
