@@ -6,7 +6,8 @@ from decimal import Decimal
 
 from lakebill import pricing
 from lakebill.advice.estate import Estate, MissingInputError
-from lakebill.advice.finding import Cut, Draft, Finding
+from lakebill.advice.finding import Draft, Finding
+from lakebill.advice.proofs import with_proof
 from lakebill.advice.rules import RULES, Rule
 from lakebill.advice.savings import Saving, savings_alone, savings_in_turn
 from lakebill.errors import LakebillError
@@ -76,16 +77,18 @@ def advise_on(
     kept = [
         (*pair, saving)
         for pair, saving in zip(drafted, alone, strict=True)
-        if saving is None or (saving.total >= min_saving and saving.total > 0)
+        if _is_worth_it(pair[1], saving, min_saving)
     ]
     kept.sort(key=lambda item: (run.index(item[0]), -item[2].total if item[2] else 0))
     labels = [f"{rule}: {draft.subject}" for rule, draft, _ in kept]
     in_turn = savings_in_turn(estate.workload, [draft for _, draft, _ in kept])
     findings = [
-        _finding(estate, rule, draft, alone, saving, labels, prove=prove)
+        _finding(estate, rule, draft, alone, saving, labels)
         for (rule, draft, alone), saving in zip(kept, in_turn, strict=True)
     ]
-    findings.sort(key=lambda found: (found.monthly_saving is None, -(found.monthly_saving or 0)))
+    findings.sort(key=_rank)
+    if prove:
+        findings = [with_proof(estate, finding) for finding in findings]
 
     notes = [*estate.workload.notes, *dict.fromkeys(estate.notes)]
     if not isinstance(estate.plan.compute, PerByte):
@@ -109,6 +112,16 @@ def _chosen_rules(only: Collection[str], skip: Collection[str]) -> list[Rule]:
     return [rule for rule in RULES if rule.__name__ in (wanted or set(names)) - unwanted]
 
 
+def _is_worth_it(draft: Draft, saving: Saving | None, min_saving: Decimal) -> bool:
+    at_most = draft.monthly_cost if saving is None else saving.total
+    return at_most is None or (at_most > 0 and at_most >= min_saving)
+
+
+def _rank(finding: Finding) -> tuple[bool, Decimal, Decimal]:
+    saving, cost = finding.monthly_saving, finding.monthly_cost
+    return saving is None, -(saving or Decimal(0)), -(cost or Decimal(0))
+
+
 def _finding(
     estate: Estate,
     rule: str,
@@ -116,12 +129,11 @@ def _finding(
     alone: Saving | None,
     saving: Saving | None,
     labels: Sequence[str],
-    *,
-    prove: bool,
 ) -> Finding:
     shown = mask_emails if estate.masked else str
-    cut = [effect.shape for effect in draft.effects if isinstance(effect, Cut)]
-    owned = draft.owned_like or max(cut, key=lambda shape: shape.monthly_cost or 0, default=None)
+    owned = draft.owned_like or max(
+        draft.shapes, key=lambda shape: shape.monthly_cost or 0, default=None
+    )
     # A fix that no longer pays for itself once others are made would not be made.
     total = saving and max(saving.total, Decimal(0))
     is_capacity = saving and total and _is_paid_anyway(estate.plan)
@@ -134,13 +146,14 @@ def _finding(
         evidence=list(map(shown, draft.evidence)),
         monthly_saving=total,
         saving_alone=alone and alone.total,
+        monthly_cost=draft.monthly_cost,
         frees_capacity=saving.engine if saving and is_capacity else Decimal(0),
         overlaps=[shown(labels[at]) for at in saving.overlaps] if saving else [],
         steps=list(map(shown, draft.steps)),
         patch=draft.patch,
         gives_up=shown(draft.gives_up),
         no_longer_sees=draft.no_longer_sees and shown(draft.no_longer_sees),
-        proof=draft.prove() if prove and draft.prove else None,
+        proof=None,
         draft=draft,
     )
 

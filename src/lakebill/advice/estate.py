@@ -101,11 +101,9 @@ class Estate:
 
     # dbt
 
-    @cached_property
+    @property
     def project(self) -> Project:
-        if not (manifests := Sources.of(self.settings).manifests):
-            raise MissingInputError("it needs a dbt manifest, which `dbt parse` writes")
-        return Project(manifests, self.readers.keys() | self.writers.keys())
+        return _or_missing(self._project)
 
     def node_of(self, shape: Shape) -> Node | None:
         return self.project.nodes.get(shape.spender_id or "") if self.has("project") else None
@@ -139,10 +137,16 @@ class Estate:
 
     # Money
 
-    def storage_cost(self, size_bytes: int, objects: int = 1, tier: str | None = None) -> Decimal:
+    def storage_cost(
+        self,
+        size_bytes: int,
+        objects: int = 1,
+        tier: str | None = None,
+        object_class: str = "current",
+    ) -> Decimal:
         """A month of these bytes, scaled as the workload is, in one of the plan's store's tiers."""
         at = self.workload.last_at
-        held = Inventory(at, [Holding("current", tier, objects, size_bytes)], self.scale)
+        held = Inventory(at, [Holding(object_class, tier, objects, size_bytes)], self.scale)
         month = Period(at, at, seconds=0, months=Decimal(1))
         plan = self.plan.model_copy(update={"free_allowances": False, "placement": {}})
         return total_cost(charge(meter_storage(held, [month], plan).usage, plan))
@@ -161,6 +165,12 @@ class Estate:
             for key in filter(None, keys(shape)):
                 groups[key].append(shape)
         return dict(groups)
+
+    @cached_property
+    def _project(self) -> Project | str:
+        if not (manifests := Sources.of(self.settings).manifests):
+            return "it needs a dbt manifest, which `dbt parse` writes"
+        return Project(manifests, self.readers.keys() | self.writers.keys())
 
     @cached_property
     def _catalogs(self) -> "Catalogs | str":

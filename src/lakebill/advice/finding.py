@@ -3,10 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING
 
 from lakebill.advice.shapes import Shape
 from lakebill.patching import Patch
+from lakebill.showback.figures import known_sum
+
+if TYPE_CHECKING:
+    from lakebill.prove import Proof
 
 
 @dataclass(frozen=True)
@@ -51,9 +55,19 @@ class Draft:
     patch: Patch | None = None
     gives_up: str
     effects: Sequence[Effect] = ()  # with none, the saving is unknown
-    owned_like: Shape | None = None  # by default, the costliest shape that is cut
-    prove: Callable[[], Any] | None = None  # returns a proof of lakebill.prove
+    about: Sequence[Shape] = ()  # where there are no cuts, whose cost is at stake
+    owned_like: Shape | None = None  # by default, the costliest of those shapes
+    prove: "Callable[[], Proof] | None" = None
     no_longer_sees: str | None = None  # of a narrowed test, in place of a proof
+
+    @property
+    def shapes(self) -> list[Shape]:
+        cut = (effect.shape for effect in self.effects if isinstance(effect, Cut))
+        return list(dict.fromkeys((*self.about, *cut)))
+
+    @property
+    def monthly_cost(self) -> Decimal | None:
+        return known_sum([shape.monthly_cost for shape in self.shapes] or [None])
 
 
 @dataclass(frozen=True)
@@ -68,11 +82,12 @@ class Finding:
     evidence: list[str]
     monthly_saving: Decimal | None  # beyond the findings in `overlaps`, so these add up
     saving_alone: Decimal | None  # if no other fix were made
+    monthly_cost: Decimal | None  # of the queries that it is about
     frees_capacity: Decimal  # the part of `monthly_saving` that is capacity rather than cash
     overlaps: list[str]
     steps: list[str]
     patch: Patch | None
     gives_up: str
     no_longer_sees: str | None
-    proof: Any  # None unless asked for, and for fixes that rewrite nothing
+    proof: "Proof | None"  # None unless asked for, and for fixes that rewrite nothing
     draft: Draft

@@ -3,15 +3,19 @@
 import os
 from collections import defaultdict
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lakebill.advice.advising import Advice
 from lakebill.advice.finding import Finding
 from lakebill.patching import Patch
 from lakebill.terminal import print_table, say
-from lakebill.units import format_money
+from lakebill.units import format_bytes, format_count, format_money
+
+if TYPE_CHECKING:
+    from lakebill.prove import Proof
 
 _OVERLAPS_NAMED = 3
+_ROWS_SHOWN = 4
 
 
 def advice_document(advice: Advice) -> dict[str, Any]:
@@ -89,7 +93,7 @@ def _print_finding(rank: int, finding: Finding, advice: Advice) -> None:
         "Fix": fix,
         "Gives up": [finding.gives_up],
         "Misses": [finding.no_longer_sees] if finding.no_longer_sees else [],
-        "Proof": [str(finding.proof)] if finding.proof else [],
+        "Proof": _proof_lines(finding.proof) if finding.proof else [],
     }.items():
         for at, line in enumerate(line for text in texts for line in text.splitlines()):
             say(f"   {'' if at else label:<9} {line}")
@@ -98,7 +102,8 @@ def _print_finding(rank: int, finding: Finding, advice: Advice) -> None:
 
 def _saving(finding: Finding, advice: Advice) -> str:
     if finding.monthly_saving is None:
-        return "An unknown amount."
+        cost = finding.monthly_cost
+        return f"An unknown part of {_money(cost, advice)} a month." if cost else "Unknown."
     text = f"{_money(finding.monthly_saving, advice)} a month"
     if finding.frees_capacity:
         text += ", in capacity rather than cash"
@@ -107,6 +112,21 @@ def _saving(finding: Finding, advice: Advice) -> str:
         after = "; ".join(named) + (f"; {len(others):,} more" if others else "")
         text += f" after other fixes ({after}), and {format_money(finding.saving_alone)} alone"
     return f"{text}."
+
+
+def _proof_lines(proof: "Proof") -> list[str]:
+    lines = [f"{proof.verdict}: {proof.reason}"]
+    for name, side in (("Before", proof.before), ("After", proof.after)):
+        if side.query_ids:
+            lines.append(
+                f"{name} (measured): {format_bytes(side.scanned_bytes)}, "
+                f"{format_count(side.cpu_seconds, 2)} s of CPU, "
+                f"{format_count(side.wall_seconds, 2)} s, {format_count(side.requests)} requests."
+            )
+    return lines + [
+        f"Only {row.side}: {', '.join('NULL' if v is None else v for v in row.values)}"
+        for row in proof.sample[:_ROWS_SHOWN]
+    ]
 
 
 def _money(amount: Decimal | None, advice: Advice) -> str:

@@ -35,6 +35,7 @@ class Shape:
     kind: str | None
     name: str | None
     spender_id: str | None  # of dbt's statements, the node's id
+    model_id: str | None  # project.model, of a model's statements and of its tests'
     environment: str | None
     tool: str | None
     team: str | None

@@ -28,7 +28,7 @@ texts AS (SELECT source, query_id, query_text FROM queries SEMI JOIN examples US
 
 SELECT
     shape AS id, shape_id, source, statement_type, default_schema, output_table,
-    kind, name, spender_id, environment, tool, team, owner, user_name,
+    kind, name, spender_id, model_id, environment, tool, team, owner, user_name,
     queries, runs_per_month,
     query_id, created_at AS ran_at, state, query_text AS sql, scanned_bytes, cpu_seconds, reads
 FROM examples

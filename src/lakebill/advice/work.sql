@@ -5,7 +5,6 @@ SELECT
     hash(source, shape_id, spender_id, environment, default_schema, statement_type) AS shape,
     attributed.* EXCLUDE (query_text, script_id, client_info, tags, dbt_tags, engine_version, how)
         REPLACE (final_name(output_table) AS output_table),
-    hash(query_text) AS text_hash,
     {weights},
     ({share})::DOUBLE AS share
 FROM attributed {recurring}

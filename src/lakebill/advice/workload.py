@@ -1,6 +1,7 @@
 """The queries to advise on, as a month, and what they would cost if they did less."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -10,8 +11,10 @@ from lakebill.attribution.side_tables import load
 from lakebill.errors import LakebillError
 from lakebill.files import sql_beside
 from lakebill.ledger import Ledger, Selection
+from lakebill.pricing.bill import charge, total_cost
+from lakebill.pricing.engine import meter_engine
 from lakebill.pricing.month import DAYS_OF_WORK, month_workload
-from lakebill.pricing.workload import missed_queries, within_limits
+from lakebill.pricing.workload import missed_queries, observed_workload, within_limits
 from lakebill.settings import Settings
 
 _RECURRING = """JOIN (
@@ -71,6 +74,21 @@ class Workload:
             listed[at]: None if units is None else self.costs.cost(round(units))
             for at, units in found.fetchall()
         }
+
+    def replayed_cost(self, without: Collection[int] = ()) -> Decimal:
+        """The engine's whole bill for a month, idle time included, if these shapes did not run."""
+        whole = month_workload(self.db, self.month) if self.month else observed_workload(self.db)
+        shapes = ", ".join(map(str, without)) or "NULL"
+        gone = f"(FROM work WHERE shape IN ({shapes}))"
+        queries, arrivals = (
+            f"FROM ({rows}) ANTI JOIN {gone} USING (source, query_id)"
+            for rows in (whole.queries, whole.arrivals)
+        )
+        if not self.db.sql(f"{queries} LIMIT 1").fetchall():
+            return Decimal(0)
+        metered, _ = meter_engine(replace(whole, queries=queries, arrivals=arrivals), self.plan)
+        cost = total_cost(charge(metered.usage, self.plan))
+        return cost if self.month else cost * DAYS_OF_WORK / self.days
 
     def _project(self, month: pricing.Month) -> list[str]:
         workload = month_workload(self.db, month)

@@ -4,6 +4,20 @@ from collections.abc import Callable, Iterable
 
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Draft
+from lakebill.advice.rules.cost_jump import cost_jump
+from lakebill.advice.rules.defeated_cache import defeated_cache
+from lakebill.advice.rules.health_checks import health_checks
+from lakebill.advice.rules.heavy_compute import heavy_compute
+from lakebill.advice.rules.join_fan_out import join_fan_out
+from lakebill.advice.rules.long_queues import long_queues
+from lakebill.advice.rules.needless_refreshes import needless_refreshes
+from lakebill.advice.rules.ownerless_dashboard import ownerless_dashboard
+from lakebill.advice.rules.skewed_stage import skewed_stage
+from lakebill.advice.rules.spill_to_disk import spill_to_disk
+from lakebill.advice.rules.unexpired_snapshots import unexpired_snapshots
+from lakebill.advice.rules.unowned_storage import unowned_storage
+from lakebill.advice.rules.unread_table import unread_table
+from lakebill.advice.rules.unviewed_dashboard import unviewed_dashboard
 
 Rule = Callable[[Estate], Iterable[Draft]]
 
@@ -11,6 +25,20 @@ RULES: tuple[Rule, ...] = (
     # The same answer from a changed statement
     # The same answer from a changed table
     # The same work, less often
+    defeated_cache,
+    needless_refreshes,
+    health_checks,
     # Work and storage that can go
+    unviewed_dashboard,
+    unread_table,
+    unowned_storage,
+    unexpired_snapshots,
     # Symptoms to look into
+    cost_jump,
+    ownerless_dashboard,
+    join_fan_out,
+    heavy_compute,
+    skewed_stage,
+    spill_to_disk,
+    long_queues,
 )

@@ -1,23 +1,7 @@
--- Objects by class and tier. A prefix inside another is already counted there.
-WITH chosen AS (
-    SELECT
-        rtrim(prefix, '/') || '/' AS folder,
-        if($audit = 'first', arg_min(audit_id, audited_at), arg_max(audit_id, audited_at)) AS audit_id
-    FROM storage
-    WHERE $audit IN ('first', 'latest', audit_id)
-    GROUP BY folder
-),
-
-outermost AS (
-    SELECT audit_id
-    FROM chosen
-    ANTI JOIN chosen AS wider ON chosen.folder <> wider.folder AND chosen.folder ^@ wider.folder
-)
-
+-- Objects by class and tier.
 SELECT
     max(audited_at), class, tier, sum(objects), sum(size_bytes),
     bool_or(size_bytes IS NULL) AS is_unmeasured
-FROM storage
-SEMI JOIN outermost USING (audit_id)
+FROM ({audited})
 GROUP BY class, tier
 ORDER BY class, tier

@@ -1,0 +1,44 @@
+"""The dashboards, and tiles that are on none, that still run queries."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from lakebill.advice.estate import Estate
+from lakebill.advice.shapes import Shape
+from lakebill.files import sql_beside
+
+MIN_DAYS = 7
+_STOPPED_AFTER = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Dashboard:
+    kind: str
+    id: str
+    title: str
+    is_owned: bool
+    days: int  # on which it ran
+    hours: int  # likewise
+    last_at: datetime
+    views: int | None  # by its BI tool's export
+    shapes: dict[Shape, int]  # its queries of each
+
+    @property
+    def subject(self) -> str:
+        return f"{self.kind} {self.title}"
+
+    @property
+    def activity(self) -> str:
+        return (
+            f"Measured: it ran {sum(self.shapes.values()):,} queries on {self.days:,} days, in "
+            f"{self.hours / self.days:,.0f} different hours a day."
+        )
+
+
+def dashboards(estate: Estate) -> list[Dashboard]:
+    estate.require_days(MIN_DAYS)
+    return [
+        Dashboard(**row | {"shapes": {estate.shapes_by_id[id_]: n for id_, n in row["shapes"]}})
+        for row in estate.fetch(sql_beside(__file__, "dashboards"))
+        if row["days"] >= MIN_DAYS and row["last_at"] > estate.workload.last_at - _STOPPED_AFTER
+    ]

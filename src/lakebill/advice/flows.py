@@ -1,0 +1,105 @@
+"""Which tables are built, and whom each one serves, as the queries show it.
+
+Engines report the tables beneath a view, so this follows dbt's graph without needing it.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fnmatch import fnmatchcase
+
+from lakebill.advice.estate import Estate, MissingInputError
+from lakebill.advice.shapes import Shape
+from lakebill.showback.figures import known_sum
+
+MAX_BLIND_SHARE = 0.05  # of the queries that read bytes, those that name no table
+
+
+@dataclass
+class Flow:
+    table: str
+    writers: list[Shape]  # the statements that put rows in it
+    upkeep: list[Shape] = field(default_factory=list)  # those, the rest of its build, its tests
+    feeds: set[str] = field(default_factory=set)  # tables whose upkeep reads it
+    consumers: list[Shape] = field(default_factory=list)  # its other readers
+    is_exposed: bool = False  # dbt knows of a use that may leave no query
+
+    @property
+    def builder(self) -> Shape:
+        return max(self.writers, key=lambda shape: (shape.queries, shape.scanned_bytes or 0))
+
+    @property
+    def subject(self) -> str:
+        return self.builder.subject if self.builder.kind == "model" else f"table {self.table}"
+
+    @property
+    def monthly_cost(self) -> Decimal | None:
+        return known_sum([shape.monthly_cost for shape in self.upkeep])
+
+
+def flows(estate: Estate) -> dict[str, Flow]:
+    """By table, for each that the workload writes."""
+    _require_tables(estate)
+    found = {
+        table: Flow(table, writers)
+        for table, shapes in estate.writers.items()
+        if (writers := [shape for shape in shapes if _writes_rows(shape)])
+    }
+    by_model = defaultdict(list)
+    for flow in found.values():
+        if flow.builder.model_id:
+            by_model[flow.builder.model_id, flow.builder.environment].append(flow)
+
+    # Of every run, since a view may have led to other tables than the example's.
+    rows = estate.db.sql("SELECT shape, list(DISTINCT table_name) FROM work_scans GROUP BY shape")
+    scanned = dict(rows.fetchall())
+    for shape in estate.shapes:
+        own = found.get(shape.output_table or "")
+        if own is None and len(built := by_model.get((shape.model_id, shape.environment), ())) == 1:
+            [own] = built
+        if own:
+            own.upkeep.append(shape)
+        for read in _flows_read(scanned.get(shape.id, []), found):
+            if own is None and shape.kind != "test":
+                read.consumers.append(shape)
+            elif own and own is not read:
+                read.feeds.add(own.table)
+
+    if estate.has("project"):
+        for node_id in _exposed(estate):
+            for shape in estate.spenders.get(node_id, ()):
+                if shape.output_table in found:
+                    found[shape.output_table].is_exposed = True
+    return found
+
+
+def _writes_rows(shape: Shape) -> bool:
+    return shape.state == "finished" and shape.statement_type not in ("ddl", "other")
+
+
+def _flows_read(scanned: list[str], found: dict[str, Flow]) -> list[Flow]:
+    names = list(scanned)
+    for wildcard in (name for name in scanned if name.endswith("*")):  # BigQuery's shards
+        names += [table for table in found if fnmatchcase(table, wildcard)]
+    return [found[name] for name in names if name in found]
+
+
+def _exposed(estate: Estate) -> set[str]:
+    """The nodes that an exposure names, itself or through views."""
+    nodes, exposed = estate.project.nodes, set[str]()
+    waiting = [node for node in nodes.values() if node.kind == "exposure"]
+    while waiting:
+        for parent in set(waiting.pop().parents) - exposed:
+            exposed.add(parent)
+            if parent in nodes and nodes[parent].materialized in ("view", "ephemeral"):
+                waiting.append(nodes[parent])
+    return exposed
+
+
+def _require_tables(estate: Estate) -> None:
+    reading = [shape for shape in estate.shapes if shape.scanned_bytes]
+    blind = sum(shape.queries for shape in reading if not shape.reads)
+    if blind > MAX_BLIND_SHARE * sum(shape.queries for shape in reading):
+        raise MissingInputError(
+            "it needs the tables that each query read, which this history lacks"
+        )

@@ -1,0 +1,95 @@
+import pytest
+
+from lakebill.advice.rules.unread_table import unread_table
+from tests.estate import GB, NOON, dbt, node
+
+DAY = 86_400
+
+
+def build(estate, name, source="raw", days=range(31), kind="model", **fields):
+    for day in days:
+        estate.query(
+            dbt(f"{kind}.shop.{name}", f"create table {name} as select * from {source}"),
+            at=day * DAY,
+            gb=100,
+            reads={f"lake.marts.{source}": 100},
+            **{"statement_type": "create_table_as", "output_table": f"lake.marts.{name}__dbt_tmp"}
+            | fields,
+        )
+
+
+def subjects(estate):
+    return sorted(finding.subject for finding in estate.findings(unread_table))
+
+
+def test_its_builds_tests_and_storage_are_saved(estate):
+    build(estate, "old")
+    estate.manifest(node("model.shop.old"), node("test.shop.check", ["model.shop.old"]))
+    for day in range(31):
+        estate.query(dbt("test.shop.check"), at=day * DAY + 9, gb=20, reads={"lake.marts.old": 20})
+    held = {"audit_id": "a", "audited_at": NOON, "prefix": "s3://lake", "class": "current"}
+    held |= {"namespace": "marts", "table_name": "old", "objects": 1, "size_bytes": 100 * 2**30}
+    estate.ledger.add("storage", [held])
+
+    [found] = estate.findings(unread_table)
+
+    assert found.subject == "model old"
+    assert float(found.monthly_saving) == pytest.approx(30 * 120 * GB * 5e-12 + 2.3)
+
+
+def test_a_table_that_feeds_only_unread_ones_is_unread_too(estate):
+    build(estate, "shared")
+    build(estate, "staging", "shared")
+    build(estate, "old", "staging")
+    build(estate, "live", "shared")
+    estate.query(at=3 * DAY, reads={"lake.marts.live": 1})
+
+    assert subjects(estate) == ["model old", "model staging"]
+
+
+NEAR_MISSES = {
+    "read once": lambda e: e.query(at=DAY, reads={"LAKE.marts.T": 1}),
+    "read by an earlier run of a query": lambda e: [
+        e.query("select * from a_view", at=day * DAY, reads={f"lake.marts.{table}": 1})
+        for day, table in enumerate(["t", "other"])
+    ],
+    "read through a wildcard": lambda e: e.query(reads={"lake.marts.t*": 1}),
+    "answered from a cache": lambda e: e.query("select * from marts.t", gb=0, cache_hit=True),
+    "renamed into place": lambda e: e.query("alter table t rename to live", gb=0),
+    "feeds a model that is too new to judge": lambda e: build(e, "new", "t", range(25, 31)),
+    "exposed through a view": lambda e: e.manifest(
+        node("model.shop.t"),
+        node("model.shop.v", ["model.shop.t"], config={"materialized": "view"}),
+        exposures=dict([node("exposure.shop.feed", ["model.shop.v"])]),
+    ),
+}
+
+
+@pytest.mark.parametrize("use", NEAR_MISSES)
+def test_a_table_with_any_sign_of_use_is_left_alone(estate, use):
+    build(estate, "t")
+    build(estate, "old")
+    NEAR_MISSES[use](estate)
+
+    assert subjects(estate) == ["model old"]
+
+
+def test_new_stopped_failing_and_irreplaceable_tables_are_left_alone(estate):
+    build(estate, "old")
+    build(estate, "new", days=range(10, 31))
+    build(estate, "stopped", days=range(15))
+    build(estate, "failing", state="failed")
+    build(estate, "history", kind="snapshot")
+    for day in range(31):
+        estate.query(at=day * DAY, gb=0, statement_type="insert", output_table="lake.marts.log")
+
+    assert subjects(estate) == ["model old"]
+
+
+def test_it_waits_for_a_month_of_history_that_names_tables(estate):
+    build(estate, "old", days=range(29))
+    assert "30 days" in estate.advice(unread_table).not_run["unread_table"]
+
+    for day in range(31):
+        estate.query("select * from somewhere", at=day * DAY)
+    assert "the tables that each query read" in estate.advice(unread_table).not_run["unread_table"]
