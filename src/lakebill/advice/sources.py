@@ -45,14 +45,15 @@ def by_hand(reason: NoSafePatchError) -> str:
 
 def prove_patch(estate: Estate, node: Node, patch: Patch, **options: Any) -> "Proof":
     """Build the model as it is, and from a patched copy of its project."""
-    from lakebill import prove
+    from lakebill.prove.models import prove_model
 
+    schema = (node.table_name or "").rpartition(".")[0]
     root = estate.project.root_of(node).resolve()
     with TemporaryDirectory(prefix="lakebill-patched-") as folder:
         copy = shutil.copytree(root, Path(folder, root.name), ignore=_NOT_SOURCE)
         for file, text in patch.texts.items():
             (copy / file.path.relative_to(root)).write_bytes(text.encode())
-        return prove.prove_model(estate.settings, root, copy, node.name, **options)
+        return prove_model(estate.settings, root, copy, node.name, schema=schema, **options)
 
 
 def _sql_files(_: Estate) -> SqlFiles:

@@ -43,7 +43,7 @@ def set_config(model: SqlTemplate, options: Mapping[str, str]) -> list[Edit]:
 
 def _arguments(text: str, call: Tag) -> Iterator[list[re.Match[str]]]:
     """The tokens of each."""
-    depth, tokens = 1, []
+    depth, tokens = 1, list[re.Match[str]]()
     for token in _JINJA_TOKEN.finditer(text, text.index("(", call.start) + 1, call.end):
         depth += _NESTING.get(token[0], 0)
         if depth == 0 or (depth, token[0]) == (1, ","):

@@ -32,7 +32,8 @@ def add_where(file: TextFile, test: GenericTest, condition: str) -> Edit:
     entries = _at(document, tuple(above))
     if isinstance(entries[last], str):
         entries[last] = {entries[last]: None}
-    entry, keys = entries[last], () if "test_name" in entries[last] else (test.macro,)
+    entry = entries[last]
+    keys: tuple[str, ...] = () if "test_name" in entry else (test.macro,)
     body = _at(entry, keys) or {}
     keys += ("where",) if "where" in body else ("config", "where")
     for key in keys[:-1]:
@@ -40,7 +41,7 @@ def add_where(file: TextFile, test: GenericTest, condition: str) -> Edit:
         entry = entry[key]
     entry["where"] = f"({entry['where']}) and {condition}" if entry.get("where") else condition
 
-    holder = node
+    holder: Any = node
     for step in above:
         holder = holder.value[step] if isinstance(step, int) else _member(holder, step)[1]
     edit = _set(file, holder.value[last], keys, entry["where"], bool(holder.flow_style))
@@ -68,7 +69,7 @@ def _find(document: Any, test: GenericTest) -> Keys:
     found = []
     for keys, names, entry in _declared(document, (), ()):
         if isinstance(entry, str):
-            macro, body = entry, {}
+            macro, body = entry, dict[str, Any]()
         else:
             macro = entry.get("test_name") or next(iter(entry))
             body = entry if "test_name" in entry else entry[macro] or {}

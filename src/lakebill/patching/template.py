@@ -3,6 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, pairwise, product
+from pathlib import Path
+from typing import Self, TypeVar
 
 from sqlglot import Dialect, ErrorLevel, TokenType, exp
 from sqlglot.errors import SqlglotError
@@ -10,6 +12,9 @@ from sqlglot.errors import SqlglotError
 from lakebill.patching.jinja import HOLE, Tag, blanked, tags_in
 from lakebill.patching.patch import Edit, NoSafePatchError, TextFile
 
+Node = TypeVar("Node", bound=exp.Expr)
+
+EPHEMERAL = "__dbt__cte__"  # starts the name of the CTE that an ephemeral model becomes
 TRINO = Dialect.get_or_raise("trino")
 _REACH_TOKENS = 24  # how far an expression may run past its first and last name or literal
 _FROM = TRINO.tokenize("FROM")
@@ -45,9 +50,24 @@ class SqlTemplate:
         # The depth of parentheses before each token, and after the last.
         self._depths = [0, *accumulate(_NESTING.get(t.token_type, 0) for t in self._tokens)]
 
-    def find(self, recorded: exp.Expr) -> list[exp.Expr]:
-        """The nodes that could have become this part of a query that ran."""
-        return [node for node in self.tree.find_all(type(recorded)) if renders_as(node, recorded)]
+    @classmethod
+    def of_text(cls, sql: str) -> Self:
+        """A statement that has no file, such as a recorded one."""
+        return cls(TextFile(Path("the query"), sql))
+
+    def counterpart(self, ran: Node, within: exp.Expr) -> Node:
+        """The node that became `ran`, a part of `within`, which is what this file became."""
+        written = [n for n in self.tree.find_all(type(ran), bfs=False) if renders_as(n, ran)]
+        if len(written) == 1:
+            return written[0]
+        alike = [
+            node
+            for node in within.dfs(prune=lambda n: n is not within and is_ephemeral(n))
+            if type(node) is type(ran) and any(renders_as(one, node) for one in written)
+        ]
+        if not written or len(alike) != len(written):
+            raise NoSafePatchError(f"{self.file.path.name} does not spell out what would change")
+        return next(one for one, node in zip(written, alike, strict=True) if node is ran)
 
     def text_of(self, node: exp.Expr) -> str:
         start, end = self.span(node)
@@ -157,6 +177,10 @@ class SqlTemplate:
         raise NoSafePatchError("a Jinja block runs across the place for the filter")
 
 
+def is_ephemeral(node: exp.Expr) -> bool:
+    return isinstance(node, exp.CTE) and node.alias.startswith(EPHEMERAL)
+
+
 def has_jinja(node: exp.Expr) -> bool:
     return any(HOLE in part.name for part in node.find_all(exp.Identifier, exp.Literal))
 
@@ -164,6 +188,10 @@ def has_jinja(node: exp.Expr) -> bool:
 def renders_as(written: object, ran: object, any_literals: bool = True) -> bool:
     """Jinja stands for anything, and so by default does a literal, which a BI tool fills in."""
     match written, ran:
+        case exp.Paren() as one, _:
+            return renders_as(one.this, ran, any_literals)
+        case _, exp.Paren() as other:
+            return renders_as(written, other.this, any_literals)
         case exp.Column() as hole, exp.Expr() if HOLE in hole.name:
             return True
         case exp.Table() as hole, exp.Table() | exp.Subquery() if HOLE in hole.name:
@@ -176,6 +204,7 @@ def renders_as(written: object, ran: object, any_literals: bool = True) -> bool:
             return type(one) is type(other) and all(
                 renders_as(one.args.get(key) or None, other.args.get(key) or None, any_literals)
                 for key in one.args.keys() | other.args.keys()
+                if not (key == "with_" and any(map(is_ephemeral, getattr(other, "ctes", ()))))
             )
         case list() as ones, list() as others:
             return len(ones) == len(others) and all(

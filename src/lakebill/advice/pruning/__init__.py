@@ -1,0 +1,1 @@
+"""What the rules about filters, merges, rebuilds and tests share."""

@@ -1,0 +1,126 @@
+"""A query's filters on stored columns, and the edits that turn one into a range."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sqlglot import exp, parse_one
+
+from lakebill.advice.pruning.comparisons import (
+    Comparison,
+    comparison_of,
+    comparisons_in,
+    conditions_in,
+)
+from lakebill.advice.pruning.lineage import Lineage, Origin, Written
+from lakebill.advice.pruning.ranges import Spelling, as_range
+from lakebill.patching import Edit, NoSafePatchError, SqlTemplate
+from lakebill.patching.template import TRINO
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Its nodes are those of `lineage.tree`."""
+
+    lineage: Lineage
+    comparison: Comparison
+    origin: Origin
+    is_of_one_scan: bool  # rather than of each branch of a UNION
+
+    @property
+    def written(self) -> Written:
+        return self.lineage.written(self.comparison.node)
+
+    @property
+    def stored_range(self) -> str:
+        """As a condition on the table itself."""
+        column = column_sql(self.origin.column)
+        test = self.comparison
+        return as_range(test, self.origin.value, self.origin.kind, column, Spelling())
+
+    def edits(self, file: SqlTemplate) -> list[Edit]:
+        """For the file in which the filter is written."""
+        test = comparison_of(file.counterpart(self.written.node, self.written.within))
+        if not test or test.operator != self.comparison.operator:
+            raise NoSafePatchError("Jinja writes the filter")
+        if not self.is_of_one_scan:
+            raise NoSafePatchError("each branch of a UNION computes the value in its own way")
+        start, _ = file.span(test.node)
+        opening = file.file.text[file.file.line_start(start) : start].lower().split()
+        indent = file.file.indent(start) + "    " * (opening in (["where"], ["on"]))
+        gap = f"\n{indent}" if opening in ([], ["and"], ["where"], ["on"]) else " "
+
+        def ranged(column: str, gap: str) -> str:
+            spelling = Spelling(file.text_of, file.keyword, gap)
+            return as_range(test, self.origin.value, self.origin.kind, column, spelling)
+
+        if column := self._column_beside(test, file):
+            return [file.replace(test.node, ranged(column, gap))]
+        # Only an inner SELECT can see the column, so it gets the range, and the filter stays.
+        site = self.origin.site
+        inner = self.lineage.written(site.parent_select) if site and site.parent_select else None
+        if not site or not inner or not self.is_movable or not self._is_own_and_read_once(inner):
+            raise NoSafePatchError(f"{self.origin.column} cannot be named where the filter is")
+        select = file.counterpart(inner.node, inner.within)
+        assert isinstance(select, exp.Select)
+        return file.add_filter(select, ranged(site.sql("trino"), " "))
+
+    @property
+    def is_movable(self) -> bool:
+        """Whether the table could be given the range, with no row of the answer lost."""
+        return self.comparison.is_required and not self.origin.barrier
+
+    def _column_beside(self, test: Comparison, file: SqlTemplate) -> str | None:
+        """The stored column, as the filter's own SELECT can name it."""
+        named = next(self.comparison.operand.find_all(exp.Column))
+        if self.origin.site is named:
+            return file.text_of(next(test.operand.find_all(exp.Column)))
+        source = self.lineage.source_of(named)
+        for name in self.lineage.names(source) if source else ():
+            match self.lineage.outputs(source or named, name):
+                case [only] if only.is_plain and only.column == self.origin.column:
+                    if only.scan is self.origin.scan:
+                        qualifier = f"{named.args['table'].sql('trino')}." if named.table else ""
+                        return qualifier + column_sql(name)
+        return None
+
+    def _is_own_and_read_once(self, select: Written) -> bool:
+        copies = (self.lineage.written(s).node for s in self.lineage.tree.find_all(exp.Select))
+        return select.within is self.written.within and sum(c is select.node for c in copies) == 1
+
+
+def filters_of(lineage: Lineage) -> Iterator[Filter]:
+    for comparison in comparisons_in(lineage.tree):
+        origins = lineage.origins(comparison.operand)
+        is_alike = len({(origin.kind, origin.is_plain) for origin in origins}) == 1
+        # One range serves every branch of a UNION that passes the column on unchanged.
+        named = comparison.operand.find(exp.Column)
+        is_one = len(origins) == 1 or (is_alike and all(o.site is named for o in origins))
+        yield from (Filter(lineage, comparison, origin, is_one) for origin in origins)
+
+
+def with_conditions(lineage: Lineage, conditions: list[tuple[exp.Expr, str]]) -> str:
+    """The query with each of these sources of its rows filtered as it is read."""
+    tree = lineage.tree.copy()
+    copies = {id(node): copy for node, copy in zip(lineage.tree.dfs(), tree.dfs(), strict=True)}
+    for source, condition in conditions:
+        copy = copies[id(source)]
+        alias = copy.args.get("alias") or exp.TableAlias(this=copy.this.copy())
+        filtered = exp.Subquery(alias=alias.copy())
+        copy.replace(filtered)
+        filtered.set(
+            "this",
+            exp.select("*").from_(copy, copy=False).where(parse_one(condition, TRINO), copy=False),
+        )
+    return tree.sql("trino")
+
+
+def column_sql(name: str) -> str:
+    """Quoted only if it has to be."""
+    return exp.to_identifier(name).sql("trino")
+
+
+def tested_columns(lineage: Lineage) -> set[tuple[str, str]]:
+    """Each table and column that some WHERE or ON says more of than that it is not NULL."""
+    columns = (c for clause in conditions_in(lineage.tree) for c in clause.find_all(exp.Column))
+    tested = (c for c in columns if not isinstance(c.parent, exp.Is | exp.AggFunc))
+    return {(origin.table, origin.column) for c in tested for origin in lineage.origins(c)}

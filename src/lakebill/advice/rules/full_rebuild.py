@@ -1,0 +1,131 @@
+"""A table that is built from all history on every run, though only its last days can change."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from sqlglot import exp
+
+from lakebill.advice.estate import Estate
+from lakebill.advice.finding import Cut, Draft
+from lakebill.advice.pruning.filters import column_sql, with_conditions
+from lakebill.advice.pruning.lineage import Lineage, Origin, dedupe_keys, own
+from lakebill.advice.pruning.queries import Queries, Query, is_read_whole, saving_evidence
+from lakebill.advice.pruning.timelines import Timelines
+from lakebill.advice.pruning.windows import Window, window_of
+from lakebill.advice.shapes import Shape
+from lakebill.advice.sources import by_hand, prove_patch, template_of
+from lakebill.patching import NoSafePatchError, Patch, SqlTemplate, set_config
+
+LEAST_RUNS_A_MONTH = 8  # a rebuild that runs less often is the occasional full refresh
+_CLOCKS = (exp.CurrentDate, exp.CurrentTimestamp, exp.Localtimestamp, exp.Rand, exp.Uuid)
+
+
+def full_rebuild(estate: Estate) -> Iterator[Draft]:
+    queries, timelines = estate.shared(Queries), estate.shared(Timelines)
+    for query in queries.costliest(partial(_is_rebuild, estate)):
+        shape, options = query.shape, []
+        for name, origins in time_columns(query.lineage).items():
+            whole = (o for o in origins if is_read_whole(estate, shape, o.table))
+            if lines := list(filter(None, (timelines.find(o.table, o.column) for o in whole))):
+                window = max((window_of(estate, shape, one) for one in lines), key=lambda w: w.days)
+                after_sql = _windowed(query, name, origins, window)
+                options.append((queries.cuts(query, after_sql), name, origins, window))
+        best = max(options, key=lambda one: sum(cut.saved_bytes for cut in one[0]), default=None)
+        if best and best[0]:
+            yield _drafted(estate, query, *best)
+
+
+def time_columns(lineage: Lineage) -> dict[str, list[Origin]]:
+    """The results whose rows for a day are made from that day's stored rows, and no others."""
+    tree = lineage.tree
+    if tree.find(*_CLOCKS):  # its old rows change from run to run
+        return {}
+    columns = {name: lineage.outputs(tree, name) for name in lineage.names(tree)}
+    return {
+        name: origins
+        for name, origins in columns.items()
+        if origins
+        and all(o.is_plain and o.kind.startswith(("date", "timestamp")) for o in origins)
+        and all(not o.barrier or dedupe_keys(o.barrier) for o in origins)
+        and not any(_is_read_twice(lineage, origin, origins) for origin in origins)
+    }
+
+
+def made_incremental(model: SqlTemplate, name: str, window: Window) -> Patch:
+    select = model.tree
+    if not isinstance(select, exp.Select) or any(own(select, exp.Window)):
+        raise NoSafePatchError("the filter belongs in more than one place of its SQL")
+    items = [item.unalias() for item in select.selects if item.output_name.lower() == name]
+    column = column_sql(name)
+    options = {
+        "materialized": '"incremental"',
+        "incremental_strategy": '"delete+insert"',
+        "unique_key": json.dumps(column),
+        "incremental_predicates": f"[{window.in_config(column)}]",
+    }
+    condition = window.condition(model.text_of(items[0]) if items else column)
+    recent = model.add_filter(select, condition, only_if="is_incremental()")
+    return Patch.of(*set_config(model, options), *recent)
+
+
+def _is_rebuild(estate: Estate, shape: Shape) -> bool:
+    """An incremental model's own temporary table, or its full refresh, is not one."""
+    node = estate.node_of(shape)
+    siblings = estate.spenders.get(shape.spender_id or "", ())
+    is_updated = any(other.statement_type in ("merge", "insert") for other in siblings)
+    return (
+        shape.statement_type == "create_table_as"
+        and shape.kind in ("model", "job")
+        and shape.runs_per_month >= LEAST_RUNS_A_MONTH
+        and (node.materialized == "table" if node else not is_updated)
+    )
+
+
+def _is_read_twice(lineage: Lineage, origin: Origin, origins: list[Origin]) -> bool:
+    """Joined to itself, a table's new rows change its old results: a share of all time, say."""
+    scans = (t for t in lineage.tree.find_all(exp.Table) if t.meta.get("table") == origin.table)
+    return any(all(scan is not one.scan for one in origins) for scan in scans)
+
+
+def _windowed(query: Query, name: str, origins: list[Origin], window: Window) -> str:
+    """Trino moves a filter on the result down only where that is safe. A dedupe needs our word."""
+    if any(origin.barrier for origin in origins):
+        conditions = [(o.scan, window.as_it_ran(column_sql(o.column))) for o in origins]
+        return with_conditions(query.lineage, list(conditions))
+    return f"SELECT * FROM (\n{query.sql}\n) WHERE {window.as_it_ran(column_sql(name))}"
+
+
+def _drafted(
+    estate: Estate, query: Query, cuts: list[Cut], name: str, origins: list[Origin], window: Window
+) -> Draft:
+    shape, node, column = query.shape, estate.node_of(query.shape), column_sql(name)
+    keys = ", ".join(key for origin in origins for key in dedupe_keys(origin.barrier))
+    draft = Draft(
+        subject=shape.subject,
+        summary=f"Each run rebuilds all history, though only {window.days} days can change.",
+        evidence=[*saving_evidence(cuts), *window.evidence],
+        steps=[
+            f"On each run, select only `{window.condition(column)}`"
+            + (f", before the rows of each {keys} are numbered." if keys else "."),
+            f"Merge those rows on {keys}, and match only the same days of the target."
+            if keys
+            else f"Delete the table's rows for those values of {column}, and insert the new ones.",
+            "Rebuild it in full once a week, and after an outage that is longer than the window.",
+        ],
+        gives_up=f"Until a full rebuild, rows whose {name} is NULL or over {window.days} days old "
+        "stay as they are, whatever changes in their sources or in what they are joined to.",
+        effects=cuts,
+    )
+    try:
+        if keys:
+            raise NoSafePatchError(f"only your data can say that each {keys} keeps its {name}")
+        if not node:
+            raise NoSafePatchError("no dbt manifest describes it")
+        window.require_lateness()
+        window.require_clock()
+        patch = made_incremental(template_of(estate, shape), name, window)
+    except NoSafePatchError as reason:
+        return replace(draft, steps=[*draft.steps, by_hand(reason)])
+    return replace(draft, patch=patch, prove=partial(prove_patch, estate, node, patch))
