@@ -15,13 +15,13 @@ from sqlglot.errors import TokenError
 from lakebill import meter, pricing, showback
 from lakebill.connections.trino import Trino
 from lakebill.errors import LakebillError
-from lakebill.estimate.statement import BadStatementError, parse_statement, read_sql
 from lakebill.files import Model, read_model
 from lakebill.lab.bench import Lab
 from lakebill.lab.course import schemas
 from lakebill.ledger import Ledger
 from lakebill.pricing.month import DAYS_OF_WORK
 from lakebill.showback.spenders import Spender
+from lakebill.sqltext.statement import BadStatementError, parse_statement, read_sql
 
 if TYPE_CHECKING:
     from lakebill.lab.dbt_project import DbtProject

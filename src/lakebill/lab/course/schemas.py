@@ -29,7 +29,7 @@ def once(lab: Lab, schemas: list[str], version: str, make: Callable[[], object])
 
 
 def restore(lab: Lab, schema: str, build: Callable[[], object]) -> None:
-    """Rewind to what `build` first left. A table that was dropped or reshaped means a new build."""
+    """Rewind to what `build` first left. If any of it was dropped or reshaped, build again."""
     built = notes_folder(lab, schema) / "built"
     if built.exists():
         shapes = json.loads(built.read_text())
@@ -73,7 +73,11 @@ def _drop_tables(lab: Lab, schema: str, but: Container[str] = ()) -> None:
 
 def _shapes(lab: Lab, schema: str) -> dict[str, str]:
     """All that a rewind does not bring back."""
-    return {
+    views = lab.rows(
+        "SELECT table_name, view_definition "
+        f"FROM information_schema.views WHERE table_schema = '{schema}'"
+    )
+    return dict(views) | {
         table.name()[-1]: f"{table.schema()} {table.spec()} {table.sort_order()} "
         f"{table.metadata.table_uuid} {eve.TAG in table.refs()}"
         for table in eve.tables_in(lab.catalog, schema)
