@@ -1,0 +1,1 @@
+"""Which columns of which table are read, filtered or joined on, and by whom."""
