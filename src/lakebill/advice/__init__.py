@@ -1,6 +1,6 @@
 """Finding waste, pricing it, and writing the fix."""
 
-from lakebill.advice.advising import Advice, advise
+from lakebill.advice.advising import Advice, advise, advise_on
 from lakebill.advice.applying import fixes
 from lakebill.advice.estate import Estate, MissingInputError
 from lakebill.advice.finding import Added, Cut, Direct, Draft, Finding
@@ -20,6 +20,7 @@ __all__ = [
     "Shape",
     "advice_document",
     "advise",
+    "advise_on",
     "fixes",
     "print_advice",
 ]

@@ -29,7 +29,7 @@ def test_each_jump_has_its_day_its_cause_and_its_excess(estate):
         "model grown": "Its SQL and schedule are the same, and each build does more.",
     }
     grown = found["model grown"]
-    assert grown.summary == "its cost jumped on 2026-10-16"
+    assert grown.summary == "Its cost jumped on 2026-10-16."
     assert float(grown.monthly_saving) == pytest.approx(11 * 1.5 * 30 / 22)
 
 

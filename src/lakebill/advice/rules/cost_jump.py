@@ -44,7 +44,7 @@ def cost_jump(estate: Estate) -> Iterator[Draft]:
         cause, step = _cause(before, after)
         yield Draft(
             subject=shapes[0].subject,
-            summary=f"its cost jumped on {after[0].day}",
+            summary=f"Its cost jumped on {after[0].day}.",
             evidence=[
                 f"Its median day went from {was_cost} to {now_cost}, and all {len(after):,} days "
                 "since have been dearer than any in the week before.",

@@ -34,7 +34,7 @@ def defeated_cache(estate: Estate) -> Iterator[Draft]:
         switch = [] if causes and shape.source == "bigquery" else [_SWITCHES[shape.source]]
         yield Draft(
             subject=shape.subject,
-            summary="it pays again for an answer that it already had",
+            summary="It pays again for an answer that it already had.",
             evidence=[
                 f"Measured: {row['repeats']:,} of {row['runs']:,} runs repeated one by the same "
                 "user in the same hour, and scanned exactly the same bytes.",

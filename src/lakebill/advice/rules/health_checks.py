@@ -32,7 +32,7 @@ def health_checks(estate: Estate) -> Iterator[Draft]:
         return
     yield Draft(
         subject="health checks",
-        summary="they keep the warehouse awake",
+        summary="They keep the warehouse awake.",
         evidence=[
             *(
                 f"{estate.shown_sql(shape.sql or '', shape.source)[:80]} runs "

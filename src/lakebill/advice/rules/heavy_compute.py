@@ -43,7 +43,7 @@ def heavy_compute(estate: Estate) -> Iterator[Draft]:
             if steps := [step for kinds, step in _REMEDIES.items() if tree and tree.find(*kinds)]:
                 yield Draft(
                     subject=effort.shape.subject,
-                    summary="it computes far more than it reads",
+                    summary="It computes far more than it reads.",
                     evidence=[
                         f"Measured, as the median of {effort.runs:,} runs: "
                         f"{effort.cpu_seconds:,.0f} s of CPU for "

@@ -13,7 +13,7 @@ def join_fan_out(estate: Estate) -> Iterator[Draft]:
         if effort.fans_out:
             yield Draft(
                 subject=effort.shape.subject,
-                summary="a join multiplies its rows",
+                summary="A join multiplies its rows.",
                 evidence=[
                     f"Measured, as the median of {effort.runs:,} runs: it reads "
                     f"{format_count(effort.scanned_rows)} rows, one join puts out "

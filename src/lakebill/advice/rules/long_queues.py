@@ -24,7 +24,7 @@ def long_queues(estate: Estate) -> Iterator[Draft]:
         hour, busiest = f"{pool['hour']:02}:00 UTC", ", ".join(pool["busiest"] or ["unknown"])
         yield Draft(
             subject=f"pool {pool['pool']}",
-            summary="queries wait longer than they run",
+            summary="Queries wait longer than they run.",
             evidence=[
                 f"Measured: {pool['waiting']:,} of its {pool['queries']:,} queries did, on "
                 f"{pool['days']:,} days. Their median wait was {pool['wait_seconds']:,.0f} s.",

@@ -130,7 +130,7 @@ def _draft(estate: Estate, chain: list[Builds]) -> Draft:
     downstream = f", and so are {len(chain) - 1:,} more downstream" if len(chain) > 1 else ""
     return Draft(
         subject=chain[0].flow.subject,
-        summary=f"it is built more often than any reader needs{downstream}",
+        summary=f"It is built more often than any reader needs{downstream}.",
         evidence=[*evidence, *([f"And {others:,} more."] if others > 0 else [])],
         steps=[*steps, "Slow down whatever sync or trigger starts these builds, too."],
         gives_up="Freshness between builds, for a reader who comes at a new time. An incremental "

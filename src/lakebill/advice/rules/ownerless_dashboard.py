@@ -15,7 +15,7 @@ def ownerless_dashboard(estate: Estate) -> Iterator[Draft]:
     for dashboard in ownerless:
         yield Draft(
             subject=dashboard.subject,
-            summary="nobody owns it",
+            summary="Nobody owns it.",
             evidence=[
                 dashboard.activity,
                 "No label, BI export or entry in the owners file gives it a team or an owner. "

@@ -19,7 +19,7 @@ def skewed_stage(estate: Estate) -> Iterator[Draft]:
         if slowest >= max(MIN_RATIO * typical, MIN_SECONDS, MIN_SHARE_OF_RUN * run_seconds):
             yield Draft(
                 subject=effort.shape.subject,
-                summary="one task holds up a stage",
+                summary="One task holds up a stage.",
                 evidence=[
                     f"Measured, as the median of {effort.runs:,} runs: the stage's slowest task "
                     f"takes {slowest:,.1f} s of CPU and its typical one {typical:,.1f} s, in a "

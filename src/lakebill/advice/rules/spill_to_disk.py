@@ -17,7 +17,7 @@ def spill_to_disk(estate: Estate) -> Iterator[Draft]:
         if (effort.spilled_bytes or 0) >= floor_bytes:
             yield Draft(
                 subject=effort.shape.subject,
-                summary="it spills to disk",
+                summary="It spills to disk.",
                 evidence=[
                     f"Measured, as the median of {effort.runs:,} runs: it reads "
                     f"{format_bytes(effort.scanned_bytes)} and spills "

@@ -29,7 +29,7 @@ def unexpired_snapshots(estate: Estate) -> Iterator[Draft]:
         if is_large and held.name.rpartition(".")[2] not in expired:
             yield Draft(
                 subject=f"table {held.name}",
-                summary="old snapshots keep files that it no longer reads",
+                summary="Old snapshots keep files that it no longer reads.",
                 evidence=[
                     f"Measured by the audit of {held.audited_at:%Y-%m-%d}: "
                     f"{format_bytes(held.size_bytes)} of history, beside "

@@ -13,7 +13,7 @@ _SWEEP = "`lakebill sweep --apply PLAN` quarantines them, and `--purge PLAN` del
 # For each class: what it is, the steps, and what they give up.
 _CLASSES = {
     "ownerless": (
-        "files of tables that no catalog lists",
+        "They are left from tables that no catalog lists.",
         [
             "Check that no other catalog writes under this prefix, then plan their removal with "
             "`lakebill sweep --sole-owner`.",
@@ -23,12 +23,12 @@ _CLASSES = {
         "Registering a dropped table again from its files.",
     ),
     "orphan": (
-        "files in tables' folders that no snapshot references",
+        "They are in tables' folders, and no snapshot references them.",
         ["Plan their removal with `lakebill sweep`.", _SWEEP],
         "Nothing. The sweep's grace period spares writes that are still in progress.",
     ),
     "multipart": (
-        "parts of uploads that never finished",
+        "They are parts of uploads that never finished.",
         ["Give the bucket a lifecycle rule with AbortIncompleteMultipartUpload."],
         "Resuming an upload that is older than the rule allows.",
     ),

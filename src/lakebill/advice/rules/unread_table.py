@@ -49,7 +49,7 @@ def unread_table(estate: Estate) -> Iterator[Draft]:
         dependants = f"the builds of {', '.join(sorted(flow.feeds))}, also unread"
         yield Draft(
             subject=flow.subject,
-            summary="it is rebuilt and never read",
+            summary="It is rebuilt and never read.",
             evidence=[
                 f"Measured: {table} was built on {build_days[table]:,} of {workload.days:,} days.",
                 f"Nothing read it but {dependants if flow.feeds else 'its own build and tests'}.",

@@ -16,7 +16,7 @@ def unviewed_dashboard(estate: Estate) -> Iterator[Draft]:
         if dashboard.views == 0:
             yield Draft(
                 subject=dashboard.subject,
-                summary="it refreshes, and nobody views it",
+                summary="It refreshes, and nobody views it.",
                 evidence=[dashboard.activity, f"The export gives {dashboard.id} no views."],
                 steps=[
                     "Turn off its automatic refresh, cache warming and schedules.",
