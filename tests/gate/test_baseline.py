@@ -44,7 +44,7 @@ def test_format_1_opens_with_every_byte_and_no_invented_figure(tmp_path):
     assert baseline.items == {
         "model a": Item(7),
         "test b": Item(20),
-        "hook on-run hooks": Item(3),
+        "other queries of the build": Item(3),
         "job checks": Item(5),
         "tile c": Item(0),
     }

@@ -66,19 +66,6 @@ def git(*arguments):
     subprocess.run(["git", *identity, *arguments], check=True, capture_output=True)
 
 
-@pytest.mark.parametrize("warm", [False, True] * 10)
-def test_unchanged_code_passes(shop, warm, monkeypatch, tmp_path):
-    """Cold starts from an empty ledger. Warm has just read the source through Trino's cache."""
-    if warm:
-        shop.trino.run(f"SELECT max(note) FROM lake_cached.{shop.source}.events")
-    else:
-        monkeypatch.setenv("LAKEBILL_LEDGER", str(tmp_path))
-
-    verdict = shop.gate()
-
-    assert (verdict["passed"], set(statuses(verdict).values())) == (True, {"same"})
-
-
 @pytest.mark.parametrize("regression", REGRESSIONS)
 def test_a_one_line_regression_fails_and_is_named(shop, regression):
     *edit, culprit, cause = REGRESSIONS[regression]
@@ -103,7 +90,21 @@ def test_a_selected_model_that_escapes_the_meter_fails(shop):
     }
 
 
+@pytest.mark.parametrize("warm", [False, True] * 10)
+def test_unchanged_code_passes(shop, warm, monkeypatch, tmp_path):
+    """Cold starts from an empty ledger. Warm has just read the source through Trino's cache."""
+    if warm:
+        shop.trino.run(f"SELECT max(note) FROM lake_cached.{shop.source}.events")
+    else:
+        monkeypatch.setenv("LAKEBILL_LEDGER", str(tmp_path))
+
+    verdict = shop.gate()
+
+    assert (verdict["passed"], set(statuses(verdict).values())) == (True, {"same"})
+
+
 def test_moving_data_is_not_blamed_on_the_code(shop):
+    """Last, since it leaves the source larger."""
     git("init")
     git("add", ".")
     git("commit", "-m", "Open the shop")

@@ -73,7 +73,12 @@ def gate(
 
         baseline, measured = measure_against(settings, policy, folder or Path(), selectors, against)
     else:
-        kept = None if update and not path.exists() else library.Baseline.read(path)
+        try:
+            kept = library.Baseline.read(path)
+        except LakebillError:
+            if not update or selectors != Selectors():  # a whole update also ends a merge conflict
+                raise
+            kept = None
         with _subject(settings, policy, folder) as (conditions, measure):
             if kept and not update:
                 kept.require_conditions(conditions)  # before minutes of measuring

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from lakebill.cli.options import AsJson
-from lakebill.terminal import print_json, progress
+from lakebill.terminal import print_json, progress, say
 
 commands = typer.Typer()
 
@@ -44,4 +44,6 @@ def lab(
                 "failed": failed_claim,
             }
         )
+    elif not (step or failed_claim):
+        say("\n`lakebill report` writes all of this to report.html, a page to share.")
     raise typer.Exit(1 if failed_claim else 0)

@@ -50,7 +50,7 @@ class Baseline(BaseModel, frozen=True):
         except ValidationError as error:
             raise LakebillError(
                 f"{path} is not a baseline that this lakebill reads ({describe_invalid(error)}). "
-                "Restore it, or delete it and run `lakebill gate --update`."
+                "Restore it, or write it again with `lakebill gate --update`."
             ) from error
 
     def write(self, path: Path) -> None:
@@ -84,10 +84,10 @@ class _Format1(BaseModel):
     scanned_bytes: dict[str, NonNegativeInt]
 
     def migrated(self) -> Baseline:
-        """Phases are now jobs. The build's was a total, of which only its hooks had no item."""
+        """Phases are now jobs. The build's was a total, so only what no node read is kept."""
         sizes = dict(self.scanned_bytes)
         of_nodes = sum(size for name, size in sizes.items() if name.startswith(("model ", "test ")))
-        if (of_hooks := sizes.pop("phase build", 0) - of_nodes) > 0:
-            sizes["hook on-run hooks"] = of_hooks
+        if (of_the_rest := sizes.pop("phase build", 0) - of_nodes) > 0:
+            sizes["other queries of the build"] = of_the_rest
         items = {name.replace("phase ", "job ", 1): Item(size) for name, size in sizes.items()}
         return Baseline(format=1, conditions=self.conditions, items=items)

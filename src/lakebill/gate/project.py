@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from lakebill import meter
 from lakebill.connections.trino import QueryFailedError, Trino
@@ -119,7 +120,9 @@ def _view(settings: Settings, schema: str, tiles: Mapping[str, str], tag: str) -
     failed = set()
     for name, sql in tiles.items():
         try:
-            Trino(settings, schema=schema, source="gate", tags=[tag, f"tile={name}"]).run(sql)
+            Trino(settings, schema=schema, source="gate", tags=[tag, f"tile={quote(name)}"]).run(
+                sql
+            )
         except QueryFailedError as error:
             progress(f"{name}: {error}")
             failed.add(f"tile {name}")

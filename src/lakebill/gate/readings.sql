@@ -1,6 +1,12 @@
 -- One row for each model, test, hook, tile and job of a run. Seeds are data, not code.
-WITH own AS (
-    FROM attributed
+WITH named AS (
+    -- A tile goes by its file's name, whatever the comments in it say.
+    SELECT * REPLACE (if(file ISNULL, kind, 'tile') AS kind, coalesce(file, name) AS name)
+    FROM (SELECT *, url_decode([tag[6:] FOR tag IN tags IF tag ^@ 'tile='][1]) AS file FROM attributed)
+),
+
+own AS (
+    FROM named
     WHERE kind IN ('model', 'snapshot', 'test', 'hook', 'tile', 'job') AND status <> 'lakebill'
 ),
 

@@ -68,7 +68,8 @@ def drill_down(month: Month) -> Branch:
 def with_rest(parent: Branch, shown: int) -> list[Branch]:
     """Its costliest branches, and one for whatever else it cost."""
     named = [branch for branch in parent.branches if branch.kind != "rest"]
-    kept = sorted(named, key=lambda branch: (branch.cost is None, -(branch.cost or 0)))[:shown]
+    named.sort(key=lambda branch: (branch.cost is None, -(branch.cost or 0)))
+    kept = named if len(parent.branches) == shown + 1 else named[:shown]
     whole = parent.cost or Decimal(0)
     rest = whole - sum(branch.cost or 0 for branch in kept)
     is_rounding = rest <= whole * Decimal("1e-9")

@@ -53,7 +53,9 @@ def dbt_graph(settings: Settings, month: Month) -> Graph:
     if not costs:
         raise LeftOutError("No priced query came from a model in the dbt manifest.")
 
-    shown = sorted(nodes, key=lambda node_id: (-costs.get(node_id, -1), node_id))[:_MAX_NODES]
+    # A source or seed that nothing reads would only take up room.
+    in_use = costs.keys() | {p for node in nodes.values() for p in node.parents if p in nodes}
+    shown = sorted(in_use, key=lambda node_id: (-costs.get(node_id, -1), node_id))[:_MAX_NODES]
     parents = _nearest_shown(nodes, set(shown))
     boxes = {
         node_id: Box(
@@ -62,7 +64,7 @@ def dbt_graph(settings: Settings, month: Month) -> Graph:
         for node_id, place in _places(parents).items()
     }
     edges = [(boxes[parent], boxes[child]) for child in boxes for parent in sorted(parents[child])]
-    return Graph(list(boxes.values()), edges, len(nodes) - len(shown))
+    return Graph(list(boxes.values()), edges, len(in_use) - len(shown))
 
 
 def _tables_read(month: Month) -> set[str]:

@@ -34,7 +34,7 @@ def waterfall(month: Month, found: advice.Advice | None) -> list[Step]:
         return [
             Step(
                 after.title,
-                "Measured before and after",
+                "Priced from runs before and after",
                 before.bill.total - after.bill.total,
                 after.bill.total,
             )

@@ -28,7 +28,7 @@ def unit_costs(month: Month, tree: Branch) -> list[UnitCost]:
 
 
 def _of_bill(bill: pricing.Bill) -> dict[str, Decimal]:
-    costs = {f"{name}, once": cost for name, cost in bill.unit_costs.items()}
+    costs = {f"{name}, each time": cost for name, cost in bill.unit_costs.items()}
     if per_gib := bill.storage_cost_per_live_gib:
         costs["A live GiB for a month, with all other storage"] = per_gib
     return costs

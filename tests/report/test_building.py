@@ -1,0 +1,110 @@
+import csv
+import io
+import json
+from decimal import Decimal
+
+import pytest
+
+from lakebill import report
+from lakebill.errors import LakebillError
+from lakebill.ledger import Selection
+from lakebill.report import drill, month
+from lakebill.report.page import tree_as_csv
+
+ASSUMPTIONS = """
+scale = 10
+month = "2026-11"
+[scenarios]
+start = {}
+pruned = { title = "Prune the tile" }
+later = {}
+[runs."{scenario}"]
+name = "tile"
+per_day = 2
+tags = { team = "web" }
+"""
+
+
+def costs(branches):
+    return {branch.name: branch.cost and round(branch.cost, 2) for branch in branches}
+
+
+def assert_adds_up(tree):
+    for parent in (tree, *(path[-1] for path in tree.walk())):
+        if parent.branches:
+            assert sum(b.cost for b in parent.branches) == pytest.approx(
+                parent.cost, rel=Decimal("1e-9")
+            )
+
+
+def test_observed_days_become_a_month_that_adds_up_and_is_masked(shop, page_of):
+    built = report.build(shop.settings())
+
+    assert costs(built.tree.branches) == {
+        "finance": 150,
+        "data": 90,
+        "(unattributed)": 60,
+        "Storage": Decimal("20.70"),
+        "m***4a899f@example.com": 0,
+    }
+    assert_adds_up(built.tree)
+    assert [round(sum(day), 2) for day in built.days.costs.values()] == [10, 10, 10]
+    assert costs(built.graph.boxes)["orders"] == 90
+    assert costs(built.unit_costs)["One view of weekly"] == 5
+    assert costs(built.storage.classes) == {"orphan": Decimal("13.80"), "current": Decimal("6.90")}
+    assert {offer.plan: round(offer.cost) for offer in built.plans.offers}["athena"] == 300
+    assert built.demand.usual[12] == pytest.approx((3 * 8 + 2) / 3 / 3_600)
+
+    page = page_of(built)
+    assert "select a from t where card = ? and n = ?" in page
+    assert [secret for secret in ("4111", "987654", "mira") if secret in page] == []
+    rows = list(csv.DictReader(io.StringIO(tree_as_csv(built.tree))))
+    assert sum(float(row["monthly_cost"]) for row in rows) == pytest.approx(
+        float(built.month.total)
+    )
+    assert [row["spender"][:2] for row in rows if "<img" in row["spender"]] == ["'="]
+
+
+def test_what_does_not_fit_is_one_line_and_idle_time_is_another(shop, monkeypatch):
+    monkeypatch.setattr(drill, "_LIMITS", {"teams": 2, "shapes": 1, "per_branch": 1})
+    monkeypatch.setattr(month, "RECENT_QUERIES", 5)
+    observed = month.observed_month(shop.settings(plan="cluster"), Selection(), masked=True)
+
+    tree = drill.drill_down(observed)
+
+    assert (tree.branches[0].name, tree.branches[-1].name) == ("Idle time", "All others")
+    assert_adds_up(tree)
+    assert "latest 8 queries, those since 2026-10-06" in observed.recent_note
+
+
+def test_measured_scenarios_make_the_waterfall(estate, page_of):
+    estate.write("cost/assumptions.toml", ASSUMPTIONS)
+    estate.tile("weekly", "select 'kept'", gb=100, run_id=estate.run("start"))
+    estate.tile("weekly", gb=10, run_id=estate.run("pruned"))
+
+    built = report.build(estate.settings(), masked=False)
+
+    assert costs(built.tree.branches) == {"web": 300}
+    [step] = built.waterfall
+    assert (step.title, round(step.saving), round(step.cost_after)) == ("Prune the tile", 270, 30)
+    assert len(built.days.costs) == 30
+    assert "kept" in page_of(built)
+
+
+def test_the_command_leaves_out_what_a_bare_ledger_cannot_support(estate, lakebill):
+    estate.query(None, gb=1_000, source="athena", cpu_seconds=None)
+    estate.query(None, gb=None, source="athena", cpu_seconds=None, user_name="x")
+    estate.write("cost/assumptions.toml", ASSUMPTIONS)
+    estate.save()
+
+    done = lakebill("report", "--json", "--out", "out/bill.html", env={"PATH": ""})
+
+    summary = json.loads(done.stdout)
+    assert summary["monthly_cost"] == "150"
+    assert set(summary["left_out"]) == {"waterfall", "days", "graph", "storage", "demand", "plans"}
+    assert "1 queries with no bytes recorded" in (estate.folder / "out/bill.html").read_text()
+
+
+def test_an_empty_ledger_says_how_to_fill_it(estate):
+    with pytest.raises(LakebillError, match="lakebill import"):
+        report.build(estate.settings())
