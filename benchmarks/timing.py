@@ -18,8 +18,14 @@ class Timing:
     output: str
 
 
-def time_python(*arguments: object, cwd: Path | None = None, **environment: object) -> Timing:
-    command = [sys.executable, *map(str, arguments)]
+def time_python(
+    *arguments: object,
+    cwd: Path | None = None,
+    python: object = sys.executable,
+    exit_code: int = 0,
+    **environment: object,
+) -> Timing:
+    command = list(map(str, (python, *arguments)))
     variables = os.environ | {name: str(value) for name, value in environment.items()}
     started = time.perf_counter()
     with subprocess.Popen(
@@ -28,7 +34,7 @@ def time_python(*arguments: object, cwd: Path | None = None, **environment: obje
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started
-    if status:
+    if os.waitstatus_to_exitcode(status) != exit_code:
         sys.exit(f"{' '.join(command[1:4])} failed.")
     cpu_seconds = usage.ru_utime + usage.ru_stime
     return Timing(seconds, cpu_seconds, usage.ru_maxrss * MAXRSS_UNIT_BYTES, output)

@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from lakebill.errors import LakebillError
-from lakebill.units import format_bytes, format_money, parse_duration
+from lakebill.units import format_bytes, format_money, parse_bytes, parse_duration
 
 
 @pytest.mark.parametrize(
@@ -27,3 +27,11 @@ def test_a_duration_needs_its_unit():
     assert parse_duration("1.5H") == timedelta(minutes=90)
     with pytest.raises(LakebillError, match="7d"):
         parse_duration("7")
+
+
+def test_a_size_is_binary_however_it_is_spelled():
+    assert set(map(parse_bytes, ["1.5GiB", "1.5 gb", "1536M", "1610612736", "1610612736B"])) == {
+        3 << 29
+    }
+    with pytest.raises(LakebillError, match="500MiB"):
+        parse_bytes("1,5 GB")

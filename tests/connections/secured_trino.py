@@ -46,27 +46,36 @@ def secured_trino(java, trino_home, folder):
         threading.Thread(target=provider.serve_forever, daemon=True).start()
         trino = SecuredTrino(folder, free_port())
         configure(trino, trino_home, f"http://127.0.0.1:{provider.server_port}")
-        log = folder / "trino.log"
-        server = subprocess.Popen(
-            [
-                *(java, "-Xmx1g", "-XX:TieredStopAtLevel=1", "-Djdk.attach.allowAttachSelf=true"),
-                *("--add-modules=jdk.incubator.vector", "--enable-native-access=ALL-UNNAMED"),
-                *("-cp", f"{trino_home}/lib/*", "-Dconfig=etc/config.properties"),
-                "io.trino.server.TrinoServer",
-            ],
-            cwd=folder,
-            stdout=log.open("w"),
-            stderr=subprocess.STDOUT,
-        )
         try:
-            while "SERVER STARTED" not in log.read_text():
-                assert server.poll() is None, log.read_text()[-3000:]
-                time.sleep(0.5)
-            yield trino
+            with small_trino(java, trino_home, folder):
+                yield trino
         finally:
-            server.kill()
-            server.wait()
             provider.shutdown()
+
+
+@contextmanager
+def small_trino(java, trino_home, folder):
+    """Run the Trino that `folder`/etc configures."""
+    log = folder / "trino.log"
+    server = subprocess.Popen(
+        [
+            *(java, "-Xmx1g", "-XX:TieredStopAtLevel=1", "-Djdk.attach.allowAttachSelf=true"),
+            *("--add-modules=jdk.incubator.vector", "--enable-native-access=ALL-UNNAMED"),
+            *("-cp", f"{trino_home}/lib/*", "-Dconfig=etc/config.properties"),
+            "io.trino.server.TrinoServer",
+        ],
+        cwd=folder,
+        stdout=log.open("w"),
+        stderr=subprocess.STDOUT,
+    )
+    try:
+        while "SERVER STARTED" not in log.read_text():
+            assert server.poll() is None, log.read_text()[-3000:]
+            time.sleep(0.5)
+        yield
+    finally:
+        server.kill()
+        server.wait()
 
 
 def configure(trino, trino_home, provider_url):

@@ -252,6 +252,7 @@ def test_the_command(settings, lakebill, tmp_path):
     found = json.loads(lakebill("estimate", "q.sql", "--schema", SCHEMA, "--json", env=env).stdout)
     text = lakebill("estimate", "q.sql", "--schema", SCHEMA, "--scale", 10, env=env).stdout
     refused = lakebill("estimate", "bad.sql", "--schema", SCHEMA, env=env)
+    over = lakebill("estimate", "q.sql", "--schema", SCHEMA, "--max-bytes", "1 kB", env=env)
 
     assert found["logical"] == {"expected_bytes": 8 * ROWS, "upper_bound_bytes": 8 * ROWS}
     assert {cost["plan"]: Decimal(cost["expected"]) for cost in found["costs"]} == {
@@ -259,5 +260,6 @@ def test_the_command(settings, lakebill, tmp_path):
         "bigquery-on-demand": pytest.approx(Decimal("6.25") * 10 / 2**20),
     }
     assert "Assumed: 10x the rows" in text
+    assert (over.returncode, "over 1.0 KiB" in over.stdout, found["refused"]) == (1, True, None)
     assert refused.returncode == 2
     assert "line 1:8: Column 'absent'" in refused.stderr

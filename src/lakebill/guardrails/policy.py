@@ -36,14 +36,11 @@ class Role(BaseModel):
     users: list[Pattern] = []
     resource_groups: list[Pattern] = []
     max_bytes: Size | None = None  # for one query; by default, the cluster's
-    needs_partition_filter: bool = True
 
     @model_validator(mode="after")
     def _has_members(self) -> Self:
         if not (self.users or self.resource_groups):
             raise ValueError("give it users or resource_groups")
-        if self.resource_groups and not self.needs_partition_filter:
-            raise ValueError("Trino's access rules cannot exempt a resource group, so name users")
         return self
 
 
@@ -53,6 +50,7 @@ class Policy(BaseModel):
     max_bytes: Size | None = None  # for anyone's query
     roles: dict[str, Role] = {}  # a query has the first that it matches
     partition_filters: dict[SqlName, list[SqlName]] = {}  # a catalog's schemas; none is all
+    exempt_users: list[Pattern] = []  # from those filters
 
     @model_validator(mode="after")
     def _caps_are_under_the_ceiling(self) -> Self:

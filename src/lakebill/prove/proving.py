@@ -1,6 +1,7 @@
 """From two queries to a verdict."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from lakebill.connections.trino import QueryFailedError
@@ -107,6 +108,8 @@ def _require_a_query(side: str, sql: str) -> None:
             f"{side} opens with {statement.tokens[0].text[:20]}, and a proof runs only queries, "
             "so nothing was run. Give its SELECT, or prove a dbt model with --model."
         )
+    with suppress(UnprovableError):  # which is a verdict, and comes later
+        Query(sql)
 
 
 def _valid_query(session: CappedSession, side: str, sql: str) -> Query:

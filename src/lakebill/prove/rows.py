@@ -14,7 +14,7 @@ from lakebill.errors import LakebillError
 from lakebill.files import sql_beside
 from lakebill.prove.result import SampleRow, Side, UnprovableError
 from lakebill.prove.tolerance import Tolerance
-from lakebill.prove.values import Value, all_floats, hashed
+from lakebill.prove.values import Value, all_floats, all_texts, hashed
 
 BUCKETS = 4_096
 SAMPLE_ROWS = 5  # of each side
@@ -183,7 +183,7 @@ def _unmatched(
         before=before.relation,
         after=after.relation,
         columns=", ".join(value.sql for value in before.values),
-        texts=", ".join(value.text() for value in before.values),
+        texts=all_texts(before.values),
         floats=all_floats(before.values),
         buckets=", ".join(map(str, buckets)),
         roughly=tolerance.roughly("x"),

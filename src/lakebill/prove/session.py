@@ -9,6 +9,7 @@ from lakebill.settings import Settings
 from lakebill.units import GIB, format_bytes
 
 MAX_BYTES = 100 * GIB
+_OTHER_LIMITS = ("CLUSTER_OUT_OF_MEMORY", "QUERY_HAS_TOO_MANY_STAGES", "QUERY_TEXT_TOO_LARGE")
 
 Name = tuple[str, ...]  # catalog, schema and table, in lower case
 
@@ -35,7 +36,7 @@ class CappedSession(Trino):
         try:
             return super().run(sql, watch or self._keep_to_cap)
         except QueryFailedError as error:
-            if str(error.error_name).startswith(("EXCEEDED_", "CLUSTER_OUT_OF_")):
+            if "EXCEEDED" in str(error.error_name) or error.error_name in _OTHER_LIMITS:
                 raise UnprovableError(f"It passed one of the cluster's limits. {error}") from error
             raise
 

@@ -5,7 +5,7 @@ WITH in_buckets AS (
         {key} AS row_key,
         {float_bytes} AS float_bytes,
         {floats} AS floats,
-        json_format(CAST(transform(ARRAY[{texts}], text -> substr(text, 1, 500)) AS json)) AS shown
+        json_format(CAST(transform({texts}, text -> substr(text, 1, 500)) AS json)) AS shown
     FROM (
         SELECT true AS is_before, {columns} FROM {before}
         UNION ALL

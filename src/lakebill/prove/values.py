@@ -13,7 +13,7 @@ Type = exp.DataType.Type
 
 # Arbitrary, so that a value shares them with NULL no more often than two hashes collide.
 _NULL_BYTES = "X'8f3a61c7d2094be5'"
-_MAX_ARGUMENTS = 100  # Trino takes 127 in one call
+_PARTS_A_METHOD = 30
 _EXACT_DOUBLE_DIGITS = 15
 _MICROSECOND_RANGE_SECONDS = 4e9  # this near to 1970, a double tells microseconds apart
 _NO_FLOATS = "CAST(ARRAY[] AS array(row(double, boolean)))"
@@ -54,8 +54,7 @@ class Value:
     def text(self) -> str:
         match self.type.this:
             case Type.STRUCT:
-                fields = ", ".join(field.text() for field in self._fields)
-                joined = f"'(' || array_join(ARRAY[{fields}], ', ', 'NULL') || ')'"
+                joined = f"'(' || array_join({all_texts(self._fields)}, ', ', 'NULL') || ')'"
                 return f"IF({self.sql} IS NOT NULL, {joined})"
             case Type.ARRAY | Type.MAP:
                 each = f"transform({self._items}, {self._item.sql} -> {self._item.text()})"
@@ -137,7 +136,14 @@ def all_floats(values: Sequence[Value]) -> str:
     return _joined([value.floats() for value in values if value.has_floats] or [_NO_FLOATS])
 
 
+def all_texts(values: Sequence[Value]) -> str:
+    return _joined([f"ARRAY[{value.text()}]" for value in values])
+
+
 def _joined(parts: Sequence[str]) -> str:
-    if len(parts) > _MAX_ARGUMENTS:
-        return _joined([_joined(parts[:_MAX_ARGUMENTS]), *parts[_MAX_ARGUMENTS:]])
+    """Trino compiles an expression into one Java method, of limited size, and a lambda apart."""
+    if len(parts) > _PARTS_A_METHOD:
+        starts = range(0, len(parts), _PARTS_A_METHOD)
+        chunks = (_joined(parts[start : start + _PARTS_A_METHOD]) for start in starts)
+        return _joined([f"transform(ARRAY[0], unused -> {chunk})[1]" for chunk in chunks])
     return parts[0] if len(parts) == 1 else f"concat({', '.join(parts)})"

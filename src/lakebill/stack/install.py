@@ -11,6 +11,7 @@ import tempfile
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
@@ -49,10 +50,11 @@ class Installer:
                 return Path(own)
         return self._java_and_maven() / "lib" / "jvm" / "bin" / "java"
 
-    def trino(self) -> Path:
+    def trino(self, *more_plugins: str) -> Path:
         """A folder with `lib/` and the plugins in use."""
         name = f"trino-{self.versions.of('trino')}-sqlite-{self.versions.of('sqlite_jdbc')}"
-        return self._once(name, self._install_trino)
+        install = partial(self._install_trino, (*TRINO_PLUGINS, *more_plugins))
+        return self._once("-".join([name, *more_plugins]), install)
 
     def _once(self, name: str, install: Callable[[Path], None]) -> Path:
         """Conda packages record their own path, so a marker, not a rename, says "complete"."""
@@ -97,7 +99,7 @@ class Installer:
 
         return self._once(name, install)
 
-    def _install_trino(self, folder: Path) -> None:
+    def _install_trino(self, plugins: tuple[str, ...], folder: Path) -> None:
         version = self.versions.of("trino")
         if (free_bytes := shutil.disk_usage(self.cache_dir).free) < TRINO_UNPACKING_BYTES:
             raise LakebillError(
@@ -118,7 +120,7 @@ class Installer:
                 tar.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
                 tar.extractall(scratch)
             (folder / "plugin").mkdir(parents=True)
-            for part in ("lib", *(f"plugin/{plugin}" for plugin in TRINO_PLUGINS)):
+            for part in ("lib", *(f"plugin/{plugin}" for plugin in plugins)):
                 (scratch / f"trino-server-{version}" / part).rename(folder / part)
             driver.rename(folder / "plugin" / "iceberg" / driver.name)
 
