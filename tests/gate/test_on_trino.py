@@ -42,6 +42,8 @@ def test_a_wider_column_list_fails_though_small_files_hide_it(shop):
     [moved] = [item for item in verdict["items"].values() if item["status"] != "same"]
     assert (moved["name"], moved["fails"]) == ("tile latest_day", True)
     assert moved["grew"] == ["logical_bytes"]
+    edited = [n for n, i in verdict["items"].items() if i["before"]["code"] != i["after"]["code"]]
+    assert edited == ["tile latest_day"]
     comment = Path("comment.md").read_text()
     assert "it now reads note of orders" in comment
     assert "4242" not in comment

@@ -5,11 +5,17 @@ from decimal import Decimal
 
 import pytest
 
-from lakebill import report
+from lakebill import advice, report
 from lakebill.errors import LakebillError
 from lakebill.ledger import Selection
+from lakebill.patching import Patch
+from lakebill.patching.patch import TextFile
+from lakebill.prove.result import Proof, Side
 from lakebill.report import drill, month
 from lakebill.report.page import tree_as_csv
+from lakebill.settings import load_settings
+from tests.estate import GB
+from tests.report.conftest import MARKUP
 
 ASSUMPTIONS = """
 scale = 10
@@ -103,6 +109,54 @@ def test_the_command_leaves_out_what_a_bare_ledger_cannot_support(estate, lakebi
     assert summary["monthly_cost"] == "150"
     assert set(summary["left_out"]) == {"waterfall", "days", "graph", "storage", "demand", "plans"}
     assert "1 queries with no bytes recorded" in (estate.folder / "out/bill.html").read_text()
+
+
+def test_a_cluster_saves_by_being_smaller(shop):
+    built = report.build(shop.settings(plan="cluster"))
+
+    [offer] = [offer for offer in built.plans.offers if offer.plan == "cluster"]
+    best = built.best_savings[0]
+    assert best.title == "Resize the cluster"
+    assert round(best.cost_after - offer.cost, 2) == Decimal("20.70")  # the storage
+
+
+def test_storage_alone_is_a_report(shop, page_of):
+    built = report.build(load_settings(ledger=shop.ledger.folder))
+
+    assert costs(built.tree.branches) == {"Storage": Decimal("21.39")}
+    assert "The ledger has no queries." in page_of(built)
+
+
+def test_a_month_of_unknown_bytes_is_not_free(estate, page_of):
+    estate.query(gb=None, cpu_seconds=None)
+
+    assert "USD unknown a month" in page_of(report.build(estate.settings()))
+
+
+def test_a_finding_is_shown_with_its_patch_and_proof(shop, page_of, monkeypatch):
+    file = TextFile.read(shop.write("weekly.sql", "select a\nfrom t where card = '4111'\n"))
+    proof = Proof("same", "Both give 3 rows.", Side(3, 2**30), Side(3, 2**20))
+
+    def halve_the_tile(estate):
+        yield advice.Draft(
+            subject="tile weekly",
+            summary=MARKUP,
+            evidence=[f"It runs `{MARKUP}`."],
+            patch=Patch.of(file.edit(7, 8, "b")),
+            gives_up="Nothing.",
+            effects=[advice.Cut(estate.shapes[0], saved_bytes=500 * GB)],
+            prove=lambda: proof,
+        )
+
+    monkeypatch.setattr(advice.advising, "RULES", (halve_the_tile,))
+    built = report.build(shop.settings(), prove=True)
+
+    assert [(step.title, round(step.saving)) for step in built.best_savings] == [
+        ("tile weekly", 75)
+    ]
+    page = page_of(built)
+    assert all(text in page for text in ('"+">select b', "proof: same", "1.0 MiB"))
+    assert not any(text in page for text in ("4111", "<img"))
 
 
 def test_an_empty_ledger_says_how_to_fill_it(estate):

@@ -51,7 +51,7 @@ def report(
         return print_json(library.report_document(built, out))
     bill = built.month.bill
     say(
-        f"A month costs {bill.currency} {format_money(built.month.total)} on the plan "
+        f"A month costs {bill.currency} {format_money(built.month.headline)} on the plan "
         f"{bill.plan.name} (modelled). {built.month.description}"
     )
     for part, reason in built.left_out.items():

@@ -96,7 +96,8 @@ def _tiles(folder: Path, policy: Policy) -> dict[str, str]:
 def _with_ancestors(nodes: Mapping[str, Node], selected: Collection[str]) -> list[str]:
     """A scratch schema starts empty, so what a selected node reads is built too."""
     chosen = [node for node in nodes.values() if not set(item_names(node)).isdisjoint(selected)]
-    selectors = " ".join(f"+fqn:{node.fqn}" for node in chosen)
+    # A space in a folder's name would end the selector, and no selector at all would mean all.
+    selectors = " ".join(f"+fqn:{node.fqn.replace(' ', '?')}" for node in chosen)
     return ["--select", selectors or "fqn:-", "--indirect-selection", "empty"]
 
 

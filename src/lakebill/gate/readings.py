@@ -63,12 +63,12 @@ class Readings:
         """`selected` names items, and `no_requests` is why requests cannot be counted, if so."""
         items, used_words, tables = {}, {}, set[str]()
         for selection, suffix in self._runs:
-            for name, *figures, team, statements, reads in self._rows(selection):
+            for row in self._rows(selection):
+                name, statements, reads = row.pop("name"), row.pop("statements"), row.pop("reads")
                 item = Item(
-                    *figures,
+                    **row,
                     code=code_digest(statements, self._schema, name.partition(" ")[2]),
                     reads={self._short(table): ", ".join(reads[table]) for table in sorted(reads)},
-                    team=team,
                 )
                 items[name + suffix] = replace(item, requests=None) if no_requests else item
                 used_words[name + suffix] = {word for text in statements for word in words(text)}
@@ -93,10 +93,11 @@ class Readings:
             notes=notes,
         )
 
-    def _rows(self, selection: Selection) -> list[tuple[Any, ...]]:
+    def _rows(self, selection: Selection) -> list[dict[str, Any]]:
         with self._ledger.connect(selection) as db:
             attribution.attach(db, self._ledger, self._settings, selection)
-            return db.sql(sql_beside(__file__, "readings")).fetchall()
+            found = db.sql(sql_beside(__file__, "readings"))
+            return [dict(zip(found.columns, row, strict=True)) for row in found.fetchall()]
 
     def _short(self, table_name: str) -> str:
         """Without the catalog, or the schema that this build happened to have."""

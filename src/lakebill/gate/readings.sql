@@ -2,7 +2,9 @@
 WITH named AS (
     -- A tile goes by its file's name, whatever the comments in it say.
     SELECT * REPLACE (if(file ISNULL, kind, 'tile') AS kind, coalesce(file, name) AS name)
-    FROM (SELECT *, url_decode([tag[6:] FOR tag IN tags IF tag ^@ 'tile='][1]) AS file FROM attributed)
+    FROM (
+        SELECT *, url_decode([tag[6:] FOR tag IN tags IF tag ^@ 'tile='][1]) AS file FROM attributed
+    )
 ),
 
 own AS (
@@ -49,12 +51,12 @@ spent AS (
 )
 
 SELECT
-    kind || ' ' || name,
+    kind || ' ' || name AS name,
     scanned_bytes,
-    coalesce(logical_bytes, if(unmodelled_statements = 0, 0, NULL)),
-    coalesce(requests, 0),
+    coalesce(logical_bytes, if(unmodelled_statements = 0, 0, NULL)) AS logical_bytes,
+    coalesce(requests, 0) AS requests,
     unmodelled_statements,
     team,
-    coalesce(statements, []),
-    coalesce(reads, map {})
+    coalesce(statements, []) AS statements,
+    coalesce(reads, map {}) AS reads
 FROM spent LEFT JOIN tables USING (kind, name) LEFT JOIN traced USING (kind, name);

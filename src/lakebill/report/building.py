@@ -24,6 +24,7 @@ Part = TypeVar("Part")
 @dataclass(frozen=True)
 class Report:
     month: Month
+    masked: bool
     tree: Branch
     waterfall: list[Step] | None
     plans: Plans | None
@@ -61,11 +62,13 @@ def build(
 
     tree = drill_down(month)
     findings = part("findings", find_waste, settings, month, prove=prove)
+    plans = part("plans", compare_plans, settings, month)
     return Report(
         month,
+        masked,
         tree,
-        waterfall=part("waterfall", waterfall, month, findings),
-        plans=part("plans", compare_plans, settings, month),
+        waterfall=part("waterfall", waterfall, month, findings, plans),
+        plans=plans,
         days=part("days", cost_by_day, month),
         graph=part("graph", dbt_graph, settings, month),
         storage=part("storage", storage_by_class, month),

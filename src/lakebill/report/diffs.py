@@ -22,11 +22,10 @@ def diff_lines(patch: Patch, *, masked: bool) -> Iterator[tuple[str, str]]:
     """
     for file, text in patch.texts.items():
         is_sql = file.path.suffix.lower() == ".sql"
-        sides = [side.replace("\r\n", "\n") for side in (file.text, text)]
-        matcher = difflib.SequenceMatcher(
-            None, *(side.split("\n") for side in sides), autojunk=False
-        )
-        old, new = (_masked_lines(side, is_sql) if masked else side.split("\n") for side in sides)
+        old, new = (side.replace("\r\n", "\n").split("\n") for side in (file.text, text))
+        matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
+        if masked:
+            old, new = _masked_lines(old, is_sql), _masked_lines(new, is_sql)
         # YAML around a change can be prose, of which nothing marks the values.
         for hunk in matcher.get_grouped_opcodes(_CONTEXT_LINES if is_sql or not masked else 0):
             yield "@", f"{file.path.name}, line {hunk[0][1] + 1}"
@@ -38,9 +37,9 @@ def diff_lines(patch: Patch, *, masked: bool) -> Iterator[tuple[str, str]]:
                     yield from (("+", line) for line in new[new_start:new_end])
 
 
-def _masked_lines(text: str, is_sql: bool) -> list[str]:
+def _masked_lines(lines: list[str], is_sql: bool) -> list[str]:
     """Only in SQL can a string run over several lines."""
-    pieces = [text] if is_sql else text.split("\n")
+    pieces = ["\n".join(lines)] if is_sql else lines
     return mask_emails("\n".join(map(_masked, pieces))).split("\n")
 
 
@@ -50,7 +49,7 @@ def _masked(text: str) -> str:
         tokens = Dialect.get_or_raise("trino").tokenize(f"({text}")[1:]
     except TokenError:
         return "\n".join(_HIDDEN for _ in text.split("\n"))
-    parts, end, calls = [], 0, ["", ""]
+    parts, end, calls = list[str](), 0, ["", ""]
     for token in tokens:
         gap, word = text[end : token.start - 1], text[token.start - 1 : token.end]
         kind = token.token_type

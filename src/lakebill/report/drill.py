@@ -1,5 +1,6 @@
 """The month as a tree: team, dashboard, tile or model, query. At each level the parts add up."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -21,7 +22,7 @@ _OVERHEADS = {"storage": "Storage", "requests": "Requests to the store", "egress
 class Branch:
     name: str
     kind: str  # team, overhead, dashboard, a spender's kind, query or rest
-    cost: Decimal | None
+    cost: Decimal | None = None
     runs: float | None = None  # in a month
     mean_bytes: float | None = None  # measured
     query_id: str | None = None  # of the costliest run
@@ -36,31 +37,15 @@ class Branch:
 
 
 def drill_down(month: Month) -> Branch:
-    spend = month.spend
-    sql = sql_beside(__file__, "drill").format(team=TEAM_SQL, queries=month.queries)
-    rows = spend.fetch(sql, **_LIMITS)
-    examples = spend.sql_of({row["shape_id"]: row["last_day"] for row in rows if row["shape_id"]})
-    engine_cost = month.engine_cost
-
-    root, placed = Branch("", "month", month.total), dict[tuple[Any, ...], Branch]()
-    for row in rows:
-        per_unit = engine_cost / Decimal(row["all_units"] or 1)
-        parent, path = root, tuple[Any, ...]()
-        for key, units, branch in _levels(
-            row, examples.get(row["shape_id"]), float(month.bills_a_month)
-        ):
-            if (path := (*path, key)) not in placed:
-                branch.name = spend.shown(branch.name)
-                branch.cost = None if units is None else Decimal(units) * per_unit
-                placed[path] = branch
-                parent.branches.append(branch)
-            parent = placed[path]
-
-    overheads = {"Idle time": month.cost_of(lambda line: line.idle)}
-    for driver, name in _OVERHEADS.items():
-        overheads[name] = month.cost_of(lambda line, driver=driver: line.driver == driver)
+    root = Branch("", "month", month.total)
+    if month.attributed:
+        _add_queries(root, month)
+    overheads = defaultdict[str, Decimal](Decimal)
+    for line in month.bill.lines:
+        if name := "Idle time" if line.idle else _OVERHEADS.get(line.driver):
+            overheads[name] += line.cost * month.bills_a_month
     root.branches += [Branch(name, "overhead", cost) for name, cost in overheads.items() if cost]
-    for branch in (root, *placed.values()):
+    for branch in [root, *(path[-1] for path in root.walk())]:
         branch.branches = with_rest(branch, len(branch.branches))
     return root
 
@@ -76,9 +61,30 @@ def with_rest(parent: Branch, shown: int) -> list[Branch]:
     return kept if is_rounding or not kept else [*kept, Branch("All others", "rest", rest)]
 
 
+def _add_queries(root: Branch, month: Month) -> None:
+    """The engine's cost is shared out by the units that the plan bills."""
+    spend, engine_cost = month.spend, month.engine_cost
+    sql = sql_beside(__file__, "drill").format(team=TEAM_SQL, queries=month.queries)
+    rows = spend.fetch(sql, **_LIMITS)
+    examples = spend.sql_of({row["shape_id"]: row["last_day"] for row in rows if row["shape_id"]})
+    placed: dict[tuple[Any, ...], Branch] = {}
+    for row in rows:
+        per_unit = engine_cost / Decimal(row["all_units"] or 1)
+        levels = _levels(row, examples.get(row["shape_id"]), float(month.bills_a_month))
+        parent, path = root, tuple[Any, ...]()
+        for key, units, branch in levels:
+            if (path := (*path, key)) not in placed:
+                branch.name = spend.shown(branch.name)
+                branch.cost = None if units is None else Decimal(units) * per_unit
+                placed[path] = branch
+                parent.branches.append(branch)
+            parent = placed[path]
+
+
 def _levels(
     row: dict[str, Any], sql: str | None, bills_a_month: float
 ) -> list[tuple[Any, float | None, Branch]]:
+    """From team to query: what tells each from its siblings, its units, and its branch."""
     group = row["group_id"]
     spender = row["name"] or "Unnamed"
     if row["environment"] not in (None, "prod"):
@@ -88,25 +94,16 @@ def _levels(
     query = Branch(
         (sql or "No SQL was recorded")[:120],
         "query",
-        None,
-        row["queries"] * bills_a_month,
-        row["mean_bytes"],
-        row["query_id"],
-        sql,
+        runs=row["queries"] * bills_a_month,
+        mean_bytes=row["mean_bytes"],
+        query_id=row["query_id"],
+        sql=sql,
     )
+    dashboard = Branch(row["dashboard"] or _GROUPS[group], "dashboard" if row["dashboard"] else "")
+    tile = Branch(spender, row["kind"] or "", runs=row["spender_runs"] * bills_a_month)
     return [
-        (row["team"], row["team_units"], Branch(row["team"], "team", None)),
-        (
-            group,
-            row["group_units"],
-            Branch(
-                row["dashboard"] or _GROUPS[group], "dashboard" if row["dashboard"] else "", None
-            ),
-        ),
-        (
-            (row["spender_id"], row["environment"]),
-            row["spender_units"],
-            Branch(spender, row["kind"] or "", None, row["spender_runs"] * bills_a_month),
-        ),
+        (row["team"], row["team_units"], Branch(row["team"], "team")),
+        (group, row["group_units"], dashboard),
+        ((row["spender_id"], row["environment"]), row["spender_units"], tile),
         (row["shape_id"], row["units"], query),
     ]

@@ -35,7 +35,8 @@ class Scenario:
 
 @dataclass(frozen=True)
 class Month:
-    spend: Spend
+    ledger: Ledger
+    attributed: Spend | None  # None if there is nothing but storage to price
     bill: pricing.Bill
     bills_a_month: Decimal
     # SQL for the attributed queries. Each counts `weight` times in the bill.
@@ -44,6 +45,17 @@ class Month:
     scenarios: list[Scenario]  # if projected: this one, then each later one that was measured
     recent: Selection | None = None  # if observed
     recent_note: str | None = None
+
+    @property
+    def spend(self) -> Spend:
+        if self.attributed is None:
+            raise LeftOutError("The ledger has no queries.")
+        return self.attributed
+
+    @property
+    def headline(self) -> Decimal | None:
+        """The total, which is unknown, and not zero, where nothing could be priced."""
+        return self.total if self.bill.lines or not self.bill.unpriced else None
 
     @property
     def total(self) -> Decimal:
@@ -70,8 +82,14 @@ def observed_month(settings: Settings, selection: Selection, *, masked: bool) ->
         days = db.sql("""
             SELECT created_at::DATE AS day, count(*) FROM queries GROUP BY day ORDER BY day DESC
             """).fetchall()
-    if not days:
+    if not days and selection != Selection():
         raise LakebillError(NO_QUERIES)
+    if not days:
+        db = ledger.connect()
+        bill = pricing.price_observed(db, pricing.choose_plan(settings.plan, settings.cost_dir, db))
+        return Month(
+            ledger, None, bill, Decimal(1), "", "A month is storage alone, as audited.", []
+        )
     start, last = (datetime.combine(days[at][0], time()) for at in (-1, 0))
     period = replace(
         selection,
@@ -81,7 +99,7 @@ def observed_month(settings: Settings, selection: Selection, *, masked: bool) ->
     spend = Spend(settings, period, masked=masked)
     seen = f"{start:%Y-%m-%d}"
     if last > start:
-        seen = f"the {(last - start).days + 1:,} from {seen} to {last:%Y-%m-%d}"
+        seen = f"the {(last - start).days + 1:,} days from {seen} to {last:%Y-%m-%d}"
 
     recent, note, counted = period, None, 0
     for day, queries in days[:-1]:
@@ -90,6 +108,7 @@ def observed_month(settings: Settings, selection: Selection, *, masked: bool) ->
             note = f"From the latest {counted:,} queries, those since {day}, taken as a month."
             break
     return Month(
+        ledger,
         spend,
         pricing.price_observed(spend.db, spend.plan, period),
         bills_a_month(period),
@@ -124,6 +143,7 @@ def projected_month(
     )
     spend.db.execute(sql, {"teams": [run.tags.get("team") for run in scenarios[0].month.recurring]})
     return Month(
+        spend.ledger,
         spend,
         scenarios[0].bill,
         Decimal(1),

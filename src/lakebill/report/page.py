@@ -22,7 +22,6 @@ _LEVELS = ("team", "dashboard", "spender", "query")
 
 
 def write_page(report: Report, path: Path) -> None:
-    masked = report.month.spend.masked
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -30,14 +29,14 @@ def write_page(report: Report, path: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
         # Whatever part a text comes from, this is the one way onto the page.
-        finalize=_masked if masked else None,
+        finalize=_masked if report.masked else None,
     )
     templates.filters |= {
         "money": format_money,
         "bytes": format_bytes,
         "count_of": format_count,
         "percent_of": _percent_of,
-        "diff_lines": partial(diff_lines, masked=masked),
+        "diff_lines": partial(diff_lines, masked=report.masked),
     }
     page = templates.get_template("page.html").render(
         vars(report),
@@ -45,7 +44,6 @@ def write_page(report: Report, path: Path) -> None:
         top_spenders=with_rest(report.tree, _SPENDERS_ON_TOP),
         currency=report.month.bill.currency,
         csv_link=f"data:text/csv;charset=utf-8,{quote(tree_as_csv(report.tree))}",
-        masked=masked,
         written_at=utc_now(),
     )
     with replacing(path) as draft:
@@ -60,7 +58,7 @@ def report_document(report: Report, path: Path) -> dict[str, Any]:
         "plan": report.month.bill.plan.name,
         "currency": report.month.bill.currency,
         "month": report.month.description,
-        "monthly_cost": report.month.total,
+        "monthly_cost": report.month.headline,
         "spenders": [{"name": each.name, "cost": each.cost} for each in report.tree.branches],
         "best_savings": [
             {"name": step.title, "monthly_saving": step.saving} for step in report.best_savings

@@ -72,7 +72,8 @@ def compare_plans(settings: Settings, month: Month) -> Plans:
         raise LeftOutError("Too many queries lack both bytes and CPU time to compare plans.")
     absent = [plan.name for plan in plans if plan.name not in {offer.plan for offer in offers}]
     why = "the queries lack the figure that they bill" if sizing.gaps else "no size keeps up"
-    return Plans(offers, [f"Left out: {', '.join(absent)}, since {why}."] if absent else [])
+    gaps = [f"Left out: {', '.join(absent)}, since {why}."] if absent else []
+    return Plans(offers, gaps)
 
 
 def demand_by_hour(settings: Settings, month: Month) -> Demand:
@@ -97,7 +98,7 @@ def demand_by_hour(settings: Settings, month: Month) -> Demand:
 
 
 def _workload(month: Month, scenario: int = 0) -> Workload:
-    db = month.spend.ledger.connect(month.recent)
+    db = month.ledger.connect(month.recent)
     if month.recent:
         return observed_workload(db, month.recent)
     return month_workload(db, month.scenarios[scenario].month)

@@ -27,7 +27,8 @@ class Stored:
 
 def storage_by_class(month: Month) -> Stored:
     audits = [scenario.month.audit_id or "latest" for scenario in month.scenarios] or ["latest"]
-    first, last = (read_inventory(month.spend.db, audits[at]) for at in (0, -1))
+    db = month.ledger.connect()
+    first, last = (read_inventory(db, audits[at]) for at in (0, -1))
     if first is None:
         raise LeftOutError("The ledger has no storage audit. `lakebill storage` makes one.")
     after = _sizes(last) if last and last != first else None

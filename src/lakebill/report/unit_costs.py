@@ -19,7 +19,7 @@ class UnitCost:
 
 def unit_costs(month: Month, tree: Branch) -> list[UnitCost]:
     costs = _of_bill(month.bill)
-    if not month.scenarios:
+    if month.recent:
         costs = _of_spenders(month, tree) | costs
     if not costs:
         raise LeftOutError("No query has the figure that this plan bills.")
