@@ -59,6 +59,14 @@ def test_requests_are_not_counted_on_a_catalog_that_caches(shop):
     assert "has a cache on" in caches.why_not_counted(settings, probes)
 
 
+def test_a_missing_catalog_is_named_before_anything_is_built(shop, running_stack, monkeypatch):
+    monkeypatch.setenv("LAKEBILL_STATE_DIR", "no lab")
+    monkeypatch.setenv("LAKEBILL_TRINO_URL", running_stack.trino_url)
+
+    with pytest.raises(LakebillError, match="need the Iceberg catalog 'lake'"):
+        shop.gate()
+
+
 def test_a_model_that_would_leave_the_scratch_schema_is_not_built(shop):
     macro = shop.folder / "macros/schema.sql"
     macro.parent.mkdir()

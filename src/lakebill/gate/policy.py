@@ -24,7 +24,7 @@ class Limit:
 
     @classmethod
     def parse(cls, written: object) -> "Limit":
-        text = str(written).strip()
+        text = " ".join(str(written).split())
         if found := re.fullmatch(rf"{_NUMBER} *%", text):
             return cls("percent", Decimal(found[1]))
         if found := re.fullmatch(r"(\d+) *requests?", text, re.IGNORECASE):

@@ -9,6 +9,9 @@ from typing import Any
 from urllib.parse import quote
 
 from lakebill import meter
+from lakebill.connections.calls import first_line
+from lakebill.connections.catalog import open_catalog
+from lakebill.connections.coordinator import Coordinator
 from lakebill.connections.trino import QueryFailedError, Trino
 from lakebill.dbt import Node
 from lakebill.dbt.project import Project
@@ -55,6 +58,7 @@ def measure(
     settings: Settings, policy: Policy, folder: Path, selectors: Selectors | AllBut
 ) -> Measurement:
     tiles, found_under = _tiles(folder, policy), conditions(settings, policy)
+    _require_catalog(settings)
     daily_vars = policy.vars | policy.incremental_vars
     with scratch_project(settings, folder, "gate", target=policy.target) as project:
         nodes = project.parse(policy.vars)
@@ -83,6 +87,19 @@ def measure(
         no_requests = caches.why_not_counted(settings, probes)
         measured = readings.measurement(found_under, tiles, selected, no_requests=no_requests)
     return replace(measured, failures=sorted(failures | failed))
+
+
+def _require_catalog(settings: Settings) -> None:
+    """Before the builds, which would otherwise be spent for nothing."""
+    name = settings.catalog or Coordinator(settings).catalog
+    try:
+        open_catalog(settings, name)
+    except LakebillError as error:
+        raise LakebillError(
+            f"Logical bytes need the Iceberg catalog {name or 'default'!r}, which does not open "
+            f"({first_line(error.__cause__ or error)}). Describe it in .pyiceberg.yaml, or name "
+            "another with LAKEBILL_CATALOG."
+        ) from error
 
 
 def _tiles(folder: Path, policy: Policy) -> dict[str, str]:

@@ -102,7 +102,7 @@ def _headline(verdict: Verdict) -> str:
     }
     found = "; ".join(f"{reason} {listed(names)}" for reason, names in reasons.items() if names)
     is_growth = failing["grew"] or failing["new"]
-    remedy = " If that is meant, run the gate with --update, or raise its tolerance."
+    remedy = " If that is meant, --update the baseline, or allow it in gate.toml."
     return f"Failed: {found}.{remedy if is_growth else ''}"
 
 

@@ -71,8 +71,8 @@ def compare_plans(settings: Settings, month: Month) -> Plans:
     if not offers:
         raise LeftOutError("Too many queries lack both bytes and CPU time to compare plans.")
     absent = [plan.name for plan in plans if plan.name not in {offer.plan for offer in offers}]
-    why = "the queries lack the figure that they bill" if sizing.gaps else "no size keeps up"
-    gaps = [f"Left out: {', '.join(absent)}, since {why}."] if absent else []
+    gaps = [f"Unpriced: {gap}" for gap in sizing.gaps[:1]]
+    gaps += [f"Left out, for lack of a figure or a size: {', '.join(absent)}."] if absent else []
     return Plans(offers, gaps)
 
 
