@@ -12,7 +12,7 @@ import tempfile
 from benchmarks.timing import time_lakebill
 from lakebill import stack
 from lakebill.lab.course import figures
-from lakebill.lab.course.chapter import chapters, find_chapter
+from lakebill.lab.course.chapter import all_chapters, find_chapter
 from lakebill.lab.course.workbook import Workbook
 from lakebill.settings import load_settings
 from lakebill.terminal import print_table, progress
@@ -40,7 +40,7 @@ def main():
     parser.add_argument("numbers", nargs="*", type=int, metavar="N")
     parser.add_argument("--write", action="store_true")
     arguments = parser.parse_args()
-    chosen = [*map(find_chapter, arguments.numbers)] or chapters()
+    chosen = [*map(find_chapter, arguments.numbers)] or all_chapters()
 
     for name in [name for name in os.environ if name.startswith("LAKEBILL_LAB__")]:
         del os.environ[name]

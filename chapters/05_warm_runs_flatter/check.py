@@ -22,7 +22,7 @@ def main(desk: Desk) -> None:
         "a cold view makes few requests",
         gets(desk, before),
         cold_gets,
-        times=desk.retailer.days / 14,
+        times=min(4, desk.retailer.days / 10),  # some requests are for metadata, at any size
         unit="{:,.0f} GETs".format,
     )
 

@@ -10,12 +10,12 @@ from lakebill.lab.course import Desk, Project, Spent
 
 TILE = sql_beside(__file__, "baskets_last_week")
 LOADS_A_DAY = 2
-MOST_DAYS = 90
+MOST_DAYS = 70
 
 
 def main(desk: Desk) -> None:
-    load(desk, desk.schema)  # never compacted, so it has the right rows
-    desk.starter.query("as loaded", TILE, schema=desk.schema)
+    desk.starter.restore(lambda: load(desk, desk.starter.schema))
+    desk.starter.query("as loaded", TILE)
     compact(desk, desk.starter)
 
 
@@ -28,8 +28,10 @@ def compact(desk: Desk, project: Project) -> Spent:
     return project.query("compacted", TILE)
 
 
-def count_files(desk: Desk, schema: str) -> int:
-    return int(desk.lab.rows(f'SELECT count(*) FROM {schema}."sales_lines$files"')[0][0])
+def count_files(project: Project, version: str = "main") -> int:
+    """The tag `eve` keeps the table as it was loaded."""
+    table = project.lab.catalog.load_table((project.schema, "sales_lines"))
+    return len(list(table.scan().use_ref(version).plan_files()))
 
 
 def days(desk: Desk) -> list[date]:

@@ -8,9 +8,10 @@ from .prepare import count_files
 
 
 def main(desk: Desk) -> None:
+    project = desk.starter  # compacted and measured when the chapter was prepared
     measured = {
-        name: (str(count_files(desk, schema)), format_bytes(desk.starter.spent(name).scanned_bytes))
-        for name, schema in {"as loaded": desk.schema, "compacted": desk.starter.schema}.items()
+        name: (str(count_files(project, version)), format_bytes(project.spent(name).scanned_bytes))
+        for name, version in {"as loaded": "eve", "compacted": "main"}.items()
     }
     print_table(
         ["table (measured)", "files", "the tile reads"],

@@ -26,20 +26,26 @@ def chapters(as_json: AsJson = False) -> None:
     Example: lakebill chapters
     """
     workbooks = _workbooks()
-    rows = [
-        {"number": workbook.chapter.number}
-        | workbook.chapter.manifest.model_dump(include={"title", "core", "minutes"})
-        | {"state": workbook.progress().state, "text": workbook.chapter.text_path}
-        for workbook in workbooks
-    ]
+    listed = [(one.chapter, one.progress().state) for one in workbooks]
     if as_json:
+        rows = [
+            {"number": chapter.number, "state": state, "text": chapter.text_path}
+            | chapter.manifest.model_dump(include={"title", "minutes", "core"})
+            for chapter, state in listed
+        ]
         print_json({"chapters": rows})
         return
     print_table(
         ["", "chapter", "path", "minutes", "you"],
         (
-            [str(number), title, "core" if core else "elective", str(minutes), state]
-            for number, title, minutes, core, state, _ in map(dict.values, rows)
+            [
+                str(chapter.number),
+                chapter.manifest.title,
+                "core" if chapter.manifest.core else "elective",
+                str(chapter.manifest.minutes),
+                state,
+            ]
+            for chapter, state in listed
         ),
         text_columns=(1, 2, 4),
     )
@@ -155,9 +161,12 @@ def _workbook(number: int) -> "Workbook":
 
 
 def _workbooks() -> list["Workbook"]:
-    from lakebill.lab.course import chapter
+    from lakebill.lab.course.chapter import all_chapters
+    from lakebill.lab.course.workbook import Workbook
+    from lakebill.settings import load_settings
 
-    return [_workbook(one.number) for one in chapter.chapters()]
+    work_dir = load_settings().work_dir
+    return [Workbook(chapter, work_dir) for chapter in all_chapters()]
 
 
 def _what_next(workbooks: list["Workbook"], after: int = 0) -> str:

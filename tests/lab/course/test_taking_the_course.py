@@ -6,13 +6,13 @@ from contextlib import chdir
 import pytest
 
 from lakebill.lab.course import figures
-from lakebill.lab.course.chapter import chapters
+from lakebill.lab.course.chapter import all_chapters
 from lakebill.lab.course.workbook import Workbook
 from tests.lab.course import taking
 from tests.lab.runner import ROOT
 
 with chdir(ROOT):
-    CHAPTERS = chapters()
+    CHAPTERS = all_chapters()
 CORE = [chapter for chapter in CHAPTERS if chapter.manifest.core]
 
 

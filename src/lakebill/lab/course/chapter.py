@@ -92,7 +92,7 @@ class Chapter:
         return main
 
 
-def chapters() -> list[Chapter]:
+def all_chapters() -> list[Chapter]:
     return [_read(path) for path in _manifests()]
 
 

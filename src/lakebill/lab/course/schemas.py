@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable, Container
 from pathlib import Path
 
-from lakebill.connections.trino import quote_identifier, quote_table
+from lakebill.connections.trino import quote_identifier, quote_literal, quote_table
 from lakebill.files import replacing
 from lakebill.lab import eve
 from lakebill.lab.bench import Lab
@@ -62,23 +62,30 @@ def _empty(lab: Lab, schema: str) -> None:
 
 def _drop_tables(lab: Lab, schema: str, but: Container[str] = ()) -> None:
     """Through Trino, which deletes a table's files with it."""
-    listed = lab.rows(
-        "SELECT table_name, if(table_type = 'VIEW', 'VIEW', 'TABLE') "
-        f"FROM information_schema.tables WHERE table_schema = '{schema}'"
-    )
-    for name, kind in listed:
+    for name, kind in _kinds(lab, schema).items():
         if name not in but:
             lab.rows(f"DROP {kind} {quote_table(schema, name)}")
 
 
 def _shapes(lab: Lab, schema: str) -> dict[str, str]:
     """All that a rewind does not bring back."""
-    views = lab.rows(
-        "SELECT table_name, view_definition "
-        f"FROM information_schema.views WHERE table_schema = '{schema}'"
+    shapes = {}
+    for name, kind in _kinds(lab, schema).items():
+        if kind == "VIEW":
+            [(shapes[name],)] = lab.rows(f"SHOW CREATE VIEW {quote_table(schema, name)}")
+        else:
+            table = lab.catalog.load_table((schema, name))
+            shapes[name] = (
+                f"{table.schema()} {table.spec()} {table.sort_order()} "
+                f"{table.metadata.table_uuid} {eve.TAG in table.refs()}"
+            )
+    return shapes
+
+
+def _kinds(lab: Lab, schema: str) -> dict[str, str]:
+    return dict(
+        lab.rows(
+            "SELECT table_name, if(table_type = 'VIEW', 'VIEW', 'TABLE') "
+            f"FROM information_schema.tables WHERE table_schema = {quote_literal(schema)}"
+        )
     )
-    return dict(views) | {
-        table.name()[-1]: f"{table.schema()} {table.spec()} {table.sort_order()} "
-        f"{table.metadata.table_uuid} {eve.TAG in table.refs()}"
-        for table in eve.tables_in(lab.catalog, schema)
-    }
