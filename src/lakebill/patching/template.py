@@ -89,7 +89,7 @@ class SqlTemplate:
                 return self._starts[start], self._tokens[stop - 1].end + 1
         raise NoSafePatchError(f"what would change cannot be placed in {self.file.path.name}")
 
-    def add_filter(self, select: exp.Select, condition: str, only_if: str = "") -> list[Edit]:
+    def add_filter(self, select: exp.Expr, condition: str, only_if: str = "") -> list[Edit]:
         """AND a condition to a SELECT's WHERE. `only_if` is a Jinja test to put around it."""
         first = bisect_left(self._starts, self.span(select.args["from_"].this)[0]) - 1
         clause = list(self._rest_of_from(first))
@@ -149,7 +149,7 @@ class SqlTemplate:
                 return
             yield at
 
-    def _require_fixed_clause(self, select: exp.Select, start: int, limit: int) -> None:
+    def _require_fixed_clause(self, select: exp.Expr, start: int, limit: int) -> None:
         """Jinja may add ANDs to a WHERE, but must not decide if there is one, nor add an OR."""
         blocks, where = self._blocks_at(start), select.args.get("where")
         branches = [

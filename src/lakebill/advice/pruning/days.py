@@ -1,13 +1,15 @@
 """Days that are known now or only when a query runs, and the instants at which they start."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from dateutil.relativedelta import relativedelta
 
+from lakebill.advice.pruning.grains import Grain
 from lakebill.connections.trino import quote_literal
 from lakebill.patching import NoSafePatchError
 
@@ -45,20 +47,16 @@ def next_period(day: Day, unit: str) -> Day:
     )
 
 
-def start_of(day: Day, kind: str, zone: str | None, in_capitals: bool = False) -> str:
+def start_of(day: Day, kind: str, grain: Grain, keyword: Callable[[str], str]) -> str:
     """SQL for the day's first moment, in the type of the column that it will be compared with."""
-    typed = str.upper if in_capitals else str
-    if isinstance(day, Later):
-        midnight = f"{typed('cast')}({day} {typed('as timestamp')})"
-        if zone and "repeated" in odd_midnights(zone):
-            raise NoSafePatchError(f"midnight comes twice on some days in {zone}")
-        if zone:
-            return f"with_timezone({midnight}, {quote_literal(zone)})"
-        return str(day) if kind == "date" else midnight
     if kind == "date":
-        return f"{typed('date')} '{day}'"
-    suffix = f" {_zone_at_midnight(day, zone)}" if zone else ""
-    return f"{typed('timestamp')} '{day} 00:00:00{suffix}'"
+        return str(day) if isinstance(day, Later) else f"{keyword('date')} '{day}'"
+    if isinstance(day, date):
+        return f"{keyword('timestamp')} '{_first_moment(day, grain)}'"
+    midnight = f"{keyword('cast')}({day} {keyword('as timestamp')})"
+    if grain.zone and "repeated" in odd_midnights(grain.zone):
+        raise NoSafePatchError(f"midnight comes twice on some days in {grain.zone}")
+    return f"with_timezone({midnight}, {quote_literal(grain.zone)})" if grain.zone else midnight
 
 
 @cache
@@ -81,14 +79,19 @@ def odd_midnights(zone: str) -> set[str]:
     return set(filter(None, map(_oddness, midnights)))
 
 
-def _zone_at_midnight(day: date, zone: str) -> str:
-    """The zone's name, or its offset on a day when the name would leave a doubt."""
-    midnight = datetime.combine(day, time(), time_zone(zone))
-    if _oddness(midnight) == _oddness(midnight - timedelta(seconds=1)) == "repeated":
-        raise NoSafePatchError(f"the date went backwards in {zone} on one of its days")
-    return midnight.isoformat()[19:] if _oddness(midnight) else zone
+def _first_moment(day: date, grain: Grain) -> str:
+    """With the zone's name, or with its offset at a time when the name would leave a doubt."""
+    zone = time_zone(grain.zone or "UTC")
+    moment = datetime.combine(day, time(), zone)
+    if _oddness(moment) == _oddness(moment - timedelta(seconds=1)) == "repeated":
+        raise NoSafePatchError(f"the date went backwards in {grain.zone} on one of its days")
+    if grain.is_rounded:
+        moment = (moment.astimezone(UTC) - timedelta(microseconds=500)).astimezone(zone)
+    clock = moment.replace(tzinfo=None).isoformat(" ")
+    offset = moment.isoformat(" ").removeprefix(clock)
+    return f"{clock} {offset if _oddness(moment) else grain.zone}" if grain.zone else clock
 
 
 def _oddness(local: datetime) -> str | None:
-    first, second = local.timestamp(), local.replace(fold=1).timestamp()
+    first, second = local.replace(fold=0).timestamp(), local.replace(fold=1).timestamp()
     return None if first == second else "repeated" if first < second else "skipped"

@@ -1,7 +1,8 @@
 """A query's filters on stored columns, and the edits that turn one into a range."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import product
 
 from sqlglot import exp, parse_one
 
@@ -11,7 +12,7 @@ from lakebill.advice.pruning.comparisons import (
     comparisons_in,
     conditions_in,
 )
-from lakebill.advice.pruning.lineage import Lineage, Origin, Written
+from lakebill.advice.pruning.lineage import Lineage, Origin, Written, sources_of
 from lakebill.advice.pruning.ranges import Spelling, as_range
 from lakebill.patching import Edit, NoSafePatchError, SqlTemplate
 from lakebill.patching.template import TRINO
@@ -57,12 +58,13 @@ class Filter:
             return [file.replace(test.node, ranged(column, gap))]
         # Only an inner SELECT can see the column, so it gets the range, and the filter stays.
         site = self.origin.site
-        inner = self.lineage.written(site.parent_select) if site and site.parent_select else None
-        if not site or not inner or not self.is_movable or not self._is_own_and_read_once(inner):
+        select = site.parent_select if site else None
+        is_alone = select and self.is_movable and len(self.lineage.copies(select)) == 1
+        inner = self.lineage.written(select) if select and is_alone else None
+        if not site or not inner or inner.within is not self.written.within:
             raise NoSafePatchError(f"{self.origin.column} cannot be named where the filter is")
-        select = file.counterpart(inner.node, inner.within)
-        assert isinstance(select, exp.Select)
-        return file.add_filter(select, ranged(site.sql("trino"), " "))
+        written = file.counterpart(inner.node, inner.within)
+        return file.add_filter(written, ranged(site.sql("trino"), " "))
 
     @property
     def is_movable(self) -> bool:
@@ -83,10 +85,6 @@ class Filter:
                         return qualifier + column_sql(name)
         return None
 
-    def _is_own_and_read_once(self, select: Written) -> bool:
-        copies = (self.lineage.written(s).node for s in self.lineage.tree.find_all(exp.Select))
-        return select.within is self.written.within and sum(c is select.node for c in copies) == 1
-
 
 def filters_of(lineage: Lineage) -> Iterator[Filter]:
     for comparison in comparisons_in(lineage.tree):
@@ -98,7 +96,7 @@ def filters_of(lineage: Lineage) -> Iterator[Filter]:
         yield from (Filter(lineage, comparison, origin, is_one) for origin in origins)
 
 
-def with_conditions(lineage: Lineage, conditions: list[tuple[exp.Expr, str]]) -> str:
+def with_conditions(lineage: Lineage, conditions: Iterable[tuple[exp.Expr, str]]) -> str:
     """The query with each of these sources of its rows filtered as it is read."""
     tree = lineage.tree.copy()
     copies = {id(node): copy for node, copy in zip(lineage.tree.dfs(), tree.dfs(), strict=True)}
@@ -119,8 +117,12 @@ def column_sql(name: str) -> str:
     return exp.to_identifier(name).sql("trino")
 
 
-def tested_columns(lineage: Lineage) -> set[tuple[str, str]]:
-    """Each table and column that some WHERE or ON says more of than that it is not NULL."""
+def filtered_columns(lineage: Lineage) -> set[tuple[str, str]]:
+    """Each table and column that some WHERE or join says more of than that it is not NULL."""
     columns = (c for clause in conditions_in(lineage.tree) for c in clause.find_all(exp.Column))
     tested = (c for c in columns if not isinstance(c.parent, exp.Is | exp.AggFunc))
-    return {(origin.table, origin.column) for c in tested for origin in lineage.origins(c)}
+    origins = [origin for column in tested for origin in lineage.origins(column)]
+    for join in lineage.tree.find_all(exp.Join):
+        for key, source in product(join.args.get("using") or (), sources_of(join.parent or join)):
+            origins += lineage.outputs(source, key.name.lower())
+    return {(origin.table, origin.column) for origin in origins}

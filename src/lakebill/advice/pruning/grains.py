@@ -17,6 +17,7 @@ class Grain:
     form: str  # how it gives a period: one of TIME_KINDS, `year`, or a format of text
     unit: str | None = None  # None while it is still an instant
     zone: str | None = None  # None if the column has none
+    is_rounded: bool = False  # to the millisecond first, as Trino does to what it formats
 
 
 def grain_of(value: exp.Expr, kind: str) -> Grain:
@@ -47,12 +48,12 @@ def grain_of(value: exp.Expr, kind: str) -> Grain:
     raise NoSafePatchError("what it computes is not a range of the column")
 
 
-def _in_zone(inner: Grain, zone: exp.Expr) -> Grain:
+def _in_zone(inner: Grain, zone: exp.Expr | None) -> Grain:
     if inner.form != "timestamptz":
         raise NoSafePatchError(
             "the column has no time zone, so what it means depends on each session's"
         )
-    if inner.unit or not zone.is_string:
+    if inner.unit or not zone or not zone.is_string:
         raise NoSafePatchError("its time zone is not one fixed name, applied first")
     return replace(inner, zone=zone.name)
 
@@ -71,6 +72,6 @@ def _coarsened(inner: Grain, value: exp.Expr, name: str) -> Grain | None:
     if isinstance(value, exp.TimeToStr) and is_fine:
         text = value.text("format")
         unit = _SORTABLE_FORMATS.get(text, "")
-        return replace(inner, form=text, unit=unit) if unit else None
+        return replace(inner, form=text, unit=unit, is_rounded=not inner.unit) if unit else None
     is_text = cast_to.is_type(_Type.VARCHAR) or name == "to_iso8601"
     return replace(inner, form="%Y-%m-%d") if is_text and inner.form == "date" else None

@@ -50,11 +50,17 @@ class Lineage:
     ) -> None:
         self.query, self._define, self._expansions = query, define, 0
         self._written: list[Written] = []
+        self._open_views: set[str] = set()
         self.tree = self._expanded(query.tree, schema or "", None)
 
     def written(self, node: exp.Expr) -> Written:
         """Of a SELECT or a condition."""
         return self._written[int(node.meta["written"])]
+
+    def copies(self, select: exp.Expr) -> list[exp.Select]:
+        """A CTE's SELECT is written out once for each time that it is read."""
+        written = select.meta["written"]
+        return [one for one in self.tree.find_all(exp.Select) if one.meta["written"] == written]
 
     def origins(self, value: exp.Expr) -> list[Origin]:
         """One for each branch of a UNION, and none unless it is a function of one column's row."""
@@ -177,8 +183,10 @@ class Lineage:
             body = cte.this.copy()
             alias.set("columns", alias.columns or [c.copy() for c in cte.args["alias"].columns])
         elif isinstance(view := self._define(name), SqlTemplate):
-            self._count(1)
+            self._count(MAX_EXPANSIONS if name in self._open_views else 1)
+            self._open_views.add(name)
             body = self._expanded(view.tree, name.rpartition(".")[0], name)
+            self._open_views.remove(name)
         else:
             table.meta["table"] = name
             return
@@ -196,7 +204,7 @@ def full_name(table: exp.Table, schema: str) -> str:
     return ".".join([*schema.split(".")[: max(3 - len(parts), 0)], *parts]).lower()
 
 
-def sources_of(select: exp.Select) -> list[exp.Expr]:
+def sources_of(select: exp.Expr) -> list[exp.Expr]:
     clauses = [select.args.get("from_"), *(select.args.get("joins") or ())]
     return [clause.this for clause in clauses if clause]
 

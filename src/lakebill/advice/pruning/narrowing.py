@@ -52,8 +52,8 @@ class Narrowing:
             right = self.sources(query.expression)
         except NeedsHistoryError:
             return left
-        is_compared = self.column in self.lineage.names(query.expression)
-        is_compared &= self.column in self.lineage.names(query.this)
+        pairs = zip(*map(self.lineage.names, (query.this, query.expression)), strict=False)
+        is_compared = (self.column, self.column) in pairs
         return left + right if is_compared or self._roots(left) == self._roots(right) else left
 
     def _roots(self, sources: list[exp.Expr]) -> set[object]:

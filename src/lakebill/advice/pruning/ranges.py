@@ -97,7 +97,7 @@ def _edges(constant: exp.Expr, grain: Grain, kind: str, spelling: Spelling) -> t
         return spelling.text_of(constant), spelling.text_of(constant)
     try:
         reached, passed = (
-            start_of(next_period(day, grain.unit), kind, grain.zone, spelling.keyword("a") == "A")
+            start_of(next_period(day, grain.unit), kind, grain, spelling.keyword)
             for day in _days_around(constant, grain, spelling.text_of(constant))
         )
     except (OverflowError, ValueError):

@@ -93,7 +93,7 @@ def window_of(estate: Estate, shape: Shape, line: Timeline) -> Window:
 
 def _variable_clocks(estate: Estate) -> list[Clock]:
     """The variables that tell incremental models which day to load."""
-    queries, clocks, models = estate.shared(Queries), [], 0
+    queries, clocks, models = estate.shared(Queries), list[Clock](), 0
     for shape in estate.shapes:
         node = estate.node_of(shape)
         is_likely = node and node.materialized == "incremental" and "var(" in (node.raw_code or "")

@@ -9,11 +9,13 @@ from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Draft
 from lakebill.advice.pruning.filters import Filter, filters_of, with_conditions
 from lakebill.advice.pruning.lineage import Lineage, dedupe_keys
+from lakebill.advice.pruning.merging import once_each
 from lakebill.advice.pruning.queries import Queries, saving_evidence
 from lakebill.advice.pruning.timelines import Timelines
 from lakebill.patching import NoSafePatchError
 
 
+@once_each
 def blocked_filter(estate: Estate) -> Iterator[Draft]:
     queries, timelines = estate.shared(Queries), estate.shared(Timelines)
     for query in queries.costliest():

@@ -1,7 +1,7 @@
 """A table that is built from all history on every run, though only its last days can change."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +10,9 @@ from sqlglot import exp
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Cut, Draft
 from lakebill.advice.pruning.filters import column_sql, with_conditions
+from lakebill.advice.pruning.grains import TIME_KINDS
 from lakebill.advice.pruning.lineage import Lineage, Origin, dedupe_keys, own
+from lakebill.advice.pruning.merging import once_each
 from lakebill.advice.pruning.queries import Queries, Query, is_read_whole, saving_evidence
 from lakebill.advice.pruning.timelines import Timelines
 from lakebill.advice.pruning.windows import Window, window_of
@@ -22,11 +24,12 @@ LEAST_RUNS_A_MONTH = 8  # a rebuild that runs less often is the occasional full 
 _CLOCKS = (exp.CurrentDate, exp.CurrentTimestamp, exp.Localtimestamp, exp.Rand, exp.Uuid)
 
 
+@once_each
 def full_rebuild(estate: Estate) -> Iterator[Draft]:
     queries, timelines = estate.shared(Queries), estate.shared(Timelines)
     for query in queries.costliest(partial(_is_rebuild, estate)):
         shape, options = query.shape, []
-        for name, origins in time_columns(query.lineage).items():
+        for name, origins in time_columns(query.lineage, timelines.of).items():
             whole = (o for o in origins if is_read_whole(estate, shape, o.table))
             if lines := list(filter(None, (timelines.find(o.table, o.column) for o in whole))):
                 window = max((window_of(estate, shape, one) for one in lines), key=lambda w: w.days)
@@ -37,19 +40,20 @@ def full_rebuild(estate: Estate) -> Iterator[Draft]:
             yield _drafted(estate, query, *best)
 
 
-def time_columns(lineage: Lineage) -> dict[str, list[Origin]]:
-    """The results whose rows for a day are made from that day's stored rows, and no others."""
+def time_columns(lineage: Lineage, has_history: Callable[[str], object]) -> dict[str, list[Origin]]:
+    """The results whose rows for a day are made from that day's stored rows, and from look-ups."""
     tree = lineage.tree
     if tree.find(*_CLOCKS):  # its old rows change from run to run
         return {}
+    # A history that the day does not narrow, such as refunds joined to sales, changes old days.
+    histories = {id(t) for t in tree.find_all(exp.Table) if has_history(t.meta.get("table", ""))}
     columns = {name: lineage.outputs(tree, name) for name in lineage.names(tree)}
     return {
         name: origins
         for name, origins in columns.items()
         if origins
-        and all(o.is_plain and o.kind.startswith(("date", "timestamp")) for o in origins)
-        and all(not o.barrier or dedupe_keys(o.barrier) for o in origins)
-        and not any(_is_read_twice(lineage, origin, origins) for origin in origins)
+        and all(map(_is_a_time_of_each_row, origins))
+        and histories <= {id(origin.scan) for origin in origins}
     }
 
 
@@ -73,27 +77,34 @@ def made_incremental(model: SqlTemplate, name: str, window: Window) -> Patch:
 def _is_rebuild(estate: Estate, shape: Shape) -> bool:
     """An incremental model's own temporary table, or its full refresh, is not one."""
     node = estate.node_of(shape)
-    siblings = estate.spenders.get(shape.spender_id or "", ())
-    is_updated = any(other.statement_type in ("merge", "insert") for other in siblings)
+    writers = estate.writers.get(shape.output_table or "", ())
     return (
         shape.statement_type == "create_table_as"
         and shape.kind in ("model", "job")
         and shape.runs_per_month >= LEAST_RUNS_A_MONTH
-        and (node.materialized == "table" if node else not is_updated)
+        and not any(other.statement_type in ("merge", "insert") for other in writers)
+        and (not node or node.materialized == "table")
     )
 
 
-def _is_read_twice(lineage: Lineage, origin: Origin, origins: list[Origin]) -> bool:
-    """Joined to itself, a table's new rows change its old results: a share of all time, say."""
-    scans = (t for t in lineage.tree.find_all(exp.Table) if t.meta.get("table") == origin.table)
-    return any(all(scan is not one.scan for one in origins) for scan in scans)
+def _is_a_time_of_each_row(origin: Origin) -> bool:
+    node: exp.Expr | None = origin.scan
+    while node:
+        joins = node.args.get("joins") or ()
+        if (isinstance(node, exp.Join) and node.side) or {"RIGHT", "FULL"} & {
+            j.side for j in joins
+        }:
+            return False  # an outer join makes rows that have none
+        node = node.parent
+    is_free = not origin.barrier or dedupe_keys(origin.barrier)
+    return origin.is_plain and origin.kind in TIME_KINDS and bool(is_free)
 
 
 def _windowed(query: Query, name: str, origins: list[Origin], window: Window) -> str:
     """Trino moves a filter on the result down only where that is safe. A dedupe needs our word."""
     if any(origin.barrier for origin in origins):
         conditions = [(o.scan, window.as_it_ran(column_sql(o.column))) for o in origins]
-        return with_conditions(query.lineage, list(conditions))
+        return with_conditions(query.lineage, conditions)
     return f"SELECT * FROM (\n{query.sql}\n) WHERE {window.as_it_ran(column_sql(name))}"
 
 

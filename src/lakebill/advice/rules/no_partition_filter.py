@@ -7,8 +7,9 @@ from sqlglot import exp
 
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Cut, Draft
-from lakebill.advice.pruning.filters import tested_columns
+from lakebill.advice.pruning.filters import filtered_columns
 from lakebill.advice.pruning.lineage import Lineage, Origin
+from lakebill.advice.pruning.merging import once_each
 from lakebill.advice.pruning.queries import (
     LEAST_SAVED_SHARE,
     Queries,
@@ -22,10 +23,11 @@ from lakebill.advice.pruning.timelines import Timeline, Timelines
 ASSUMED_DAYS = 30  # that a reader who names no days is taken to want
 
 
+@once_each
 def no_partition_filter(estate: Estate) -> Iterator[Draft]:
     timelines = estate.shared(Timelines)
     for query in estate.shared(Queries).costliest(lambda shape: shape.kind != "test"):
-        shape, tested = query.shape, tested_columns(query.lineage)
+        shape, tested = query.shape, filtered_columns(query.lineage)
         watermarks = {(origin.table, origin.column) for origin in watermarks_in(query.lineage)}
         for table in shape.reads:
             lines = timelines.of(table) if is_read_whole(estate, shape, table) else []

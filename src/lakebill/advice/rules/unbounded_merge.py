@@ -11,6 +11,7 @@ from lakebill.advice.finding import Cut, Draft
 from lakebill.advice.pruning.comparisons import comparisons_in
 from lakebill.advice.pruning.filters import column_sql
 from lakebill.advice.pruning.lineage import full_name
+from lakebill.advice.pruning.merging import once_each
 from lakebill.advice.pruning.queries import (
     LEAST_SAVED_SHARE,
     costliest_shapes,
@@ -25,11 +26,12 @@ from lakebill.advice.sources import by_hand, prove_patch, template_of
 from lakebill.patching import NoSafePatchError, Patch, SqlTemplate, set_config
 
 
+@once_each
 def unbounded_merge(estate: Estate) -> Iterator[Draft]:
     timelines = estate.shared(Timelines)
     for shape in costliest_shapes(estate, lambda s: s.statement_type in ("merge", "delete")):
         tree = shape.tree
-        if not tree or not matches_by_key(tree) or shape.kind == "snapshot":
+        if not tree or not matches_by_key(tree) or not _is_a_load(estate, shape):
             continue
         table = full_name(tree.this, shape.default_schema or "")
         lines = timelines.of(table) if is_read_whole(estate, shape, table) else []
@@ -42,8 +44,11 @@ def unbounded_merge(estate: Estate) -> Iterator[Draft]:
 
 
 def matches_by_key(tree: exp.Expr) -> bool:
+    """A MERGE that inserts nothing is a correction or an erasure, which has to reach every day."""
+    if isinstance(tree, exp.Merge):
+        return tree.args["whens"].find(exp.Insert) is not None
     where = tree.args.get("where") if isinstance(tree, exp.Delete) else None
-    return isinstance(tree, exp.Merge) or bool(where and where.find(exp.Query))
+    return bool(where and where.find(exp.Query))
 
 
 def bounded_columns(tree: exp.Expr) -> set[str]:
@@ -63,6 +68,15 @@ def bounded(file: SqlTemplate, window: Window) -> Patch:
     text = f"({text})" if isinstance(condition, exp.Or) else text
     bound = window.condition(_target_column(file.tree, window))
     return Patch.of(file.replace(condition, f"{text} {file.keyword('and')} {bound}"))
+
+
+def _is_a_load(estate: Estate, shape: Shape) -> bool:
+    """A DELETE is, if its own job then inserts. A snapshot closes rows of any age."""
+    siblings = estate.spenders.get(shape.spender_id or "", ())
+    refills = (
+        s.statement_type == "insert" and s.output_table == shape.output_table for s in siblings
+    )
+    return shape.kind != "snapshot" and (shape.statement_type == "merge" or any(refills))
 
 
 def _drafted(estate: Estate, shape: Shape, tree: exp.Expr, window: Window) -> Iterator[Draft]:

@@ -1,7 +1,8 @@
 """A dbt test that checks every day ever loaded, each time that one day is."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from sqlglot import exp
 
@@ -9,13 +10,14 @@ from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Draft
 from lakebill.advice.pruning.filters import column_sql, filters_of, with_conditions
 from lakebill.advice.pruning.lineage import Lineage, dedupe_keys, sources_of
+from lakebill.advice.pruning.merging import once_each
 from lakebill.advice.pruning.narrowing import Narrowing, NeedsHistoryError
 from lakebill.advice.pruning.queries import Queries, Query, is_read_whole, saving_evidence
 from lakebill.advice.pruning.timelines import Timeline, Timelines
 from lakebill.advice.pruning.windows import Window, window_of
 from lakebill.advice.sources import by_hand, file_of_node, template_of
 from lakebill.dbt import Node
-from lakebill.patching import GenericTest, NoSafePatchError, Patch, add_where
+from lakebill.patching import GenericTest, NoSafePatchError, Patch, SqlTemplate, add_where
 
 DAYS_VARIABLE = "tested_days"
 LEAST_RUNS_A_MONTH = 8  # a test that runs less often is the occasional full check
@@ -28,6 +30,7 @@ class Scope:
     lines: list[Timeline]
 
 
+@once_each
 def unbounded_test(estate: Estate) -> Iterator[Draft]:
     queries = estate.shared(Queries)
     for query in queries.costliest(lambda shape: shape.kind == "test"):
@@ -56,6 +59,24 @@ def body_of(lineage: Lineage) -> exp.Expr:
     """The test's own query, without the count of its rows that dbt puts around it."""
     inner = (s for s in lineage.tree.find_all(exp.Subquery) if s.alias == "dbt_internal_test")
     return next(inner, lineage.tree)
+
+
+def narrowed(
+    file: SqlTemplate,
+    lineage: Lineage,
+    sources: list[exp.Expr],
+    column: str,
+    condition_on: Callable[[str], str],
+) -> Patch:
+    """A test that is written as SQL, with a condition on each of these sources."""
+    selects, edits = [source.parent_select or source for source in sources], []
+    for select in selects:
+        if not all(any(copy is one for one in selects) for copy in lineage.copies(select)):
+            raise NoSafePatchError("the CTE to narrow is also one that it looks rows up in")
+        ran = lineage.written(select)
+        written = file.counterpart(ran.node, ran.within)
+        edits += file.add_filter(written, condition_on(_qualified(lineage, select, column)))
+    return Patch.of(*edits)
 
 
 def _scope_of(estate: Estate, query: Query) -> Scope | None:
@@ -115,7 +136,8 @@ def _fix(
         node = estate.node_of(query.shape)
         if node and node.test_metadata:
             return steps, _in_yaml(estate, node, query, scope, condition)
-        return steps, _in_sql(estate, query, scope, window, days)
+        file, on = template_of(estate, query.shape), partial(window.condition, days=days)
+        return steps, narrowed(file, query.lineage, scope.sources, scope.column, on)
     except NoSafePatchError as reason:
         return [*steps, by_hand(reason)], None
 
@@ -133,20 +155,8 @@ def _in_yaml(estate: Estate, test: Node, query: Query, scope: Scope, condition: 
     return Patch.of(add_where(file_of_node(estate, test), declared, condition))
 
 
-def _in_sql(estate: Estate, query: Query, scope: Scope, window: Window, days: str) -> Patch:
-    file, edits = template_of(estate, query.shape), []
-    for source in scope.sources:
-        ran = query.lineage.written(source.parent_select or source)
-        select = file.counterpart(ran.node, ran.within)
-        assert isinstance(select, exp.Select)
-        column = _qualified(query.lineage, source.parent_select or source, scope.column)
-        edits += file.add_filter(select, window.condition(column, days))
-    return Patch.of(*edits)
-
-
 def _qualified(lineage: Lineage, select: exp.Expr, column: str) -> str:
     """With its source's name, if what the SELECT joins could have a column of that name too."""
-    assert isinstance(select, exp.Select)
     first, *joined = sources_of(select)
     joins = select.args.get("joins") or ()
     is_key = any(key.name.lower() == column for j in joins for key in j.args.get("using") or ())

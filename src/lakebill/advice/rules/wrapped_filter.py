@@ -8,6 +8,7 @@ from lakebill import prove
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Draft
 from lakebill.advice.pruning.filters import Filter, filters_of, with_conditions
+from lakebill.advice.pruning.merging import once_each
 from lakebill.advice.pruning.queries import (
     Queries,
     Query,
@@ -20,6 +21,7 @@ from lakebill.advice.sources import by_hand, template_of, template_of_node
 from lakebill.patching import NoSafePatchError, Patch, SqlTemplate
 
 
+@once_each
 def wrapped_filter(estate: Estate) -> Iterator[Draft]:
     timelines = estate.shared(Timelines)
     for query in estate.shared(Queries).costliest():
