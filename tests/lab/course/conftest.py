@@ -17,7 +17,7 @@ def small_lab(running_stack, tmp_path_factory):
             schemas.drop_all(lab)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def default_lab(tmp_path_factory):
     """An empty lab of the default size. Gives the work folder."""
     with new_lab(tmp_path_factory.mktemp("course")) as lab, pytest.MonkeyPatch.context() as patch:
