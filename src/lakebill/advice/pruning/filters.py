@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import date, timedelta
 from itertools import product
 
 from sqlglot import exp, parse_one
 
+from lakebill.advice.estate import Estate
+from lakebill.advice.finding import Cut
 from lakebill.advice.pruning.comparisons import (
     Comparison,
     comparison_of,
@@ -13,7 +16,9 @@ from lakebill.advice.pruning.comparisons import (
     conditions_in,
 )
 from lakebill.advice.pruning.lineage import Lineage, Origin, Written, sources_of
-from lakebill.advice.pruning.ranges import Spelling, as_range
+from lakebill.advice.pruning.queries import Query
+from lakebill.advice.pruning.ranges import Spelling, as_range, literal_moment
+from lakebill.advice.pruning.savings import Days, Planner, cuts_from_metadata, is_read_whole
 from lakebill.patching import Edit, NoSafePatchError, SqlTemplate
 from lakebill.patching.template import TRINO
 
@@ -37,6 +42,21 @@ class Filter:
         column = column_sql(self.origin.column)
         test = self.comparison
         return as_range(test, self.origin.value, self.origin.kind, column, Spelling())
+
+    @property
+    def days(self) -> Days | None:
+        """The UTC days of its range, if that is one stretch between literals."""
+        first, last, ranged = date.min, date.max, parse_one(self.stored_range, TRINO)
+        for test in ranged.flatten() if isinstance(ranged, exp.And) else [ranged]:
+            bound = comparison_of(test.unnest())
+            moment = literal_moment(bound.constants[0]) if bound else None
+            if not (bound and moment and self.comparison.is_required):
+                return None
+            if bound.operator.startswith(">"):
+                first = moment.date()
+            else:
+                last = (moment - timedelta(microseconds=bound.operator == "<")).date()
+        return Days(self.origin, first, last)
 
     def edits(self, file: SqlTemplate) -> list[Edit]:
         """For the file in which the filter is written."""
@@ -94,6 +114,14 @@ def filters_of(lineage: Lineage) -> Iterator[Filter]:
         named = comparison.operand.find(exp.Column)
         is_one = len(origins) == 1 or (is_alike and all(o.site is named for o in origins))
         yield from (Filter(lineage, comparison, origin, is_one) for origin in origins)
+
+
+def cuts_of(estate: Estate, query: Query, filters: list[Filter], after_sql: str) -> list[Cut]:
+    """What these filters save once they reach their tables, as they do in `after_sql`."""
+    days = [one.days for one in filters]
+    if all(days) and all(is_read_whole(estate, query.shape, f.origin.table) for f in filters):
+        return cuts_from_metadata(estate, query, filter(None, days))
+    return estate.shared(Planner).cuts(query, after_sql)
 
 
 def with_conditions(lineage: Lineage, conditions: Iterable[tuple[exp.Expr, str]]) -> str:

@@ -19,7 +19,11 @@ def once_each(rule: Rule) -> Rule:
         for draft in rule(estate):
             key = (draft.subject, draft.patch or tuple(draft.steps))
             if first := drafts.get(key):
-                draft = replace(first, effects=[*first.effects, *draft.effects])
+                draft = replace(
+                    first,
+                    effects=[*first.effects, *draft.effects],
+                    about=[*first.about, *draft.about],
+                )
             drafts[key] = draft
         yield from drafts.values()
 

@@ -8,7 +8,7 @@ said with those two. The range is NULL exactly when the test was, so it may stan
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from sqlglot import exp
 
@@ -85,6 +85,21 @@ def literal_day(node: exp.Expr) -> date | None:
     return None
 
 
+def literal_moment(node: exp.Expr) -> datetime | None:
+    """In UTC if it has a zone. None if the clocks there show that time twice, or never."""
+    if not (isinstance(node, exp.Cast) and node.this.is_string):
+        return None
+    with suppress(ValueError, OverflowError, NoSafePatchError):
+        if not node.to.is_type(_Type.TIMESTAMPTZ):
+            moment = datetime.fromisoformat(node.this.name)
+            return None if moment.tzinfo else moment
+        clock, _, zone = node.this.name.rpartition(" ")
+        moment = datetime.fromisoformat(clock).replace(tzinfo=time_zone(zone))
+        if moment.utcoffset() == moment.replace(fold=1).utcoffset():
+            return moment.astimezone(UTC)
+    return None
+
+
 def _may_vary(constant: exp.Expr) -> bool:
     calls = (call.name.lower() for call in constant.find_all(exp.Anonymous))
     is_random = constant.find(exp.Rand, exp.Uuid) is not None
@@ -110,7 +125,7 @@ def _days_around(constant: exp.Expr, grain: Grain, sql: str) -> tuple[Day, Day]:
     day: Day | None = None
     if grain.form == "timestamptz" and odd_midnights(grain.zone or "UTC"):
         raise NoSafePatchError(f"some days do not start at one midnight in {grain.zone}")
-    if grain.form in ("timestamp", "timestamptz") and (moment := _literal_moment(constant, grain)):
+    if grain.form in ("timestamp", "timestamptz") and (moment := _on_calendar(constant, grain)):
         return (moment - timedelta(microseconds=1)).date(), moment.date()
     if grain.form == "timestamptz" and is_date(constant):
         # Trino takes a date for midnight in the session's zone, so the range must too.
@@ -128,25 +143,17 @@ def _days_around(constant: exp.Expr, grain: Grain, sql: str) -> tuple[Day, Day]:
     return day + timedelta(-1), day
 
 
-def _literal_moment(constant: exp.Expr, grain: Grain) -> datetime | None:
-    """As a clock on the function's calendar would show it."""
-    if not (isinstance(constant, exp.Cast) and constant.this.is_string):
-        return None
-    clock, _, zone = constant.this.name.rpartition(" ")
-    with suppress(ValueError):
-        if grain.form == "timestamp" and constant.to.is_type(_Type.TIMESTAMP):
-            moment = datetime.fromisoformat(constant.this.name)
-            return moment if _is_exact(constant.this.name) and not moment.tzinfo else None
-        if grain.form == "timestamptz" and constant.to.is_type(_Type.TIMESTAMPTZ):
-            moment = datetime.fromisoformat(clock).replace(tzinfo=time_zone(zone))
-            if _is_exact(clock) and moment.utcoffset() == moment.replace(fold=1).utcoffset():
-                return moment.astimezone(time_zone(grain.zone or "UTC"))
-    return None
+def _on_calendar(constant: exp.Expr, grain: Grain) -> datetime | None:
+    """A literal of the function's own type, as a clock on its calendar would show it."""
+    kind = _Type.TIMESTAMPTZ if grain.form == "timestamptz" else _Type.TIMESTAMP
+    is_alike = isinstance(constant, exp.Cast) and constant.to.is_type(kind)
+    moment = literal_moment(constant) if is_alike and _is_exact(constant.this.name) else None
+    return moment.astimezone(time_zone(grain.zone)) if moment and grain.zone else moment
 
 
-def _is_exact(clock: str) -> bool:
+def _is_exact(text: str) -> bool:
     """A fraction of a second may be rounded by a cast, or be finer than Python's."""
-    return not clock.partition(".")[2].strip("0")
+    return not text.partition(".")[2].partition(" ")[0].strip("0")
 
 
 def _written_as(text: str, form: str) -> date | None:

@@ -55,10 +55,12 @@ class Timeline:
         days = (min(span.last_day, limit) for span in self.files if span.first_day <= limit)
         return _EPOCH + timedelta(max(days, default=limit))
 
-    def share_since(self, day: date) -> float:
-        """Of the table's bytes, those in files that a filter from this day on would read."""
-        first = (day - _EPOCH).days
-        kept = sum(span.size_bytes for span in self.files if span.last_day >= first)
+    def share_of(self, first: date, last: date = date.max) -> float:
+        """Of the table's bytes, those in files that a filter for these days would read."""
+        low, high = (first - _EPOCH).days, (last - _EPOCH).days
+        kept = sum(
+            s.size_bytes for s in self.files if max(s.first_day, low) <= min(s.last_day, high)
+        )
         total = sum(span.size_bytes for span in self.files)
         return (kept + self.undated_bytes) / (total + self.undated_bytes)
 

@@ -53,9 +53,6 @@ class Window:
             f"{self.days - late_days} for the time between runs.",
         ]
 
-    def as_it_ran(self, column: str) -> str:
-        return f"{column} >= date '{self.start}'"
-
     def condition(self, column: str, days: str = "") -> str:
         """For SQL that may have Jinja in it."""
         variable = self.clock.variable if self.clock else None

@@ -7,10 +7,11 @@ from functools import partial
 from lakebill import prove
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Draft
-from lakebill.advice.pruning.filters import Filter, filters_of, with_conditions
+from lakebill.advice.pruning.filters import Filter, cuts_of, filters_of, with_conditions
 from lakebill.advice.pruning.lineage import Lineage, dedupe_keys
 from lakebill.advice.pruning.merging import once_each
-from lakebill.advice.pruning.queries import Queries, saving_evidence
+from lakebill.advice.pruning.queries import Queries
+from lakebill.advice.pruning.savings import saving_evidence
 from lakebill.advice.pruning.timelines import Timelines
 from lakebill.patching import NoSafePatchError
 
@@ -26,7 +27,9 @@ def blocked_filter(estate: Estate) -> Iterator[Draft]:
         ]
         moved = [(one.origin.scan, condition) for one, condition in blocked]
         after_sql = with_conditions(query.lineage, moved) if blocked else ""
-        if not blocked or not (cuts := queries.cuts(query, after_sql)):
+        if not blocked or not (
+            cuts := cuts_of(estate, query, [one for one, _ in blocked], after_sql)
+        ):
             continue
         shape, (first, _) = query.shape, blocked[0]
         column, keys = first.origin.column, ", ".join(dedupe_keys(first.origin.barrier))

@@ -9,11 +9,12 @@ from sqlglot import exp
 
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Cut, Draft
-from lakebill.advice.pruning.filters import column_sql, with_conditions
+from lakebill.advice.pruning.filters import column_sql
 from lakebill.advice.pruning.grains import TIME_KINDS
 from lakebill.advice.pruning.lineage import Lineage, Origin, dedupe_keys, own
 from lakebill.advice.pruning.merging import once_each
-from lakebill.advice.pruning.queries import Queries, Query, is_read_whole, saving_evidence
+from lakebill.advice.pruning.queries import Queries, Query
+from lakebill.advice.pruning.savings import Days, cuts_from_metadata, is_read_whole, saving_evidence
 from lakebill.advice.pruning.timelines import Timelines
 from lakebill.advice.pruning.windows import Window, window_of
 from lakebill.advice.shapes import Shape
@@ -33,8 +34,8 @@ def full_rebuild(estate: Estate) -> Iterator[Draft]:
             whole = (o for o in origins if is_read_whole(estate, shape, o.table))
             if lines := list(filter(None, (timelines.find(o.table, o.column) for o in whole))):
                 window = max((window_of(estate, shape, one) for one in lines), key=lambda w: w.days)
-                after_sql = _windowed(query, name, origins, window)
-                options.append((queries.cuts(query, after_sql), name, origins, window))
+                cuts = cuts_from_metadata(estate, query, (Days(o, window.start) for o in origins))
+                options.append((cuts, name, origins, window))
         best = max(options, key=lambda one: sum(cut.saved_bytes for cut in one[0]), default=None)
         if best and best[0]:
             yield _drafted(estate, query, *best)
@@ -98,14 +99,6 @@ def _is_a_time_of_each_row(origin: Origin) -> bool:
         node = node.parent
     is_free = not origin.barrier or dedupe_keys(origin.barrier)
     return origin.is_plain and origin.kind in TIME_KINDS and bool(is_free)
-
-
-def _windowed(query: Query, name: str, origins: list[Origin], window: Window) -> str:
-    """Trino moves a filter on the result down only where that is safe. A dedupe needs our word."""
-    if any(origin.barrier for origin in origins):
-        conditions = [(o.scan, window.as_it_ran(column_sql(o.column))) for o in origins]
-        return with_conditions(query.lineage, conditions)
-    return f"SELECT * FROM (\n{query.sql}\n) WHERE {window.as_it_ran(column_sql(name))}"
 
 
 def _drafted(

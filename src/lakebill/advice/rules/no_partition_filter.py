@@ -6,18 +6,12 @@ from datetime import timedelta
 from sqlglot import exp
 
 from lakebill.advice.estate import Estate
-from lakebill.advice.finding import Cut, Draft
+from lakebill.advice.finding import Draft
 from lakebill.advice.pruning.filters import filtered_columns
 from lakebill.advice.pruning.lineage import Lineage, Origin
 from lakebill.advice.pruning.merging import once_each
-from lakebill.advice.pruning.queries import (
-    LEAST_SAVED_SHARE,
-    Queries,
-    Query,
-    is_read_whole,
-    measured_bytes,
-    saving_evidence,
-)
+from lakebill.advice.pruning.queries import Queries, Query
+from lakebill.advice.pruning.savings import cut_of, is_read_whole, saving_evidence
 from lakebill.advice.pruning.timelines import Timeline, Timelines
 
 ASSUMED_DAYS = 30  # that a reader who names no days is taken to want
@@ -52,10 +46,9 @@ def watermarks_in(lineage: Lineage) -> Iterator[Origin]:
 
 def _drafted(query: Query, line: Timeline, *, is_watermark: bool) -> Iterator[Draft]:
     shape, newest = query.shape, line.newest(query.shape.ran_at.date())
-    saved_share = 1 - line.share_since(newest - timedelta(ASSUMED_DAYS))
-    if saved_share < LEAST_SAVED_SHARE:
+    saved_share = 1 - line.share_of(newest - timedelta(ASSUMED_DAYS))
+    if not (cuts := cut_of(shape, line.table, saved_share)):
         return
-    cuts = [Cut(shape, saved_share * measured_bytes(shape, line.table), line.table)]
     condition = f"{line.column} >= current_date - interval '{ASSUMED_DAYS}' day"
     yield Draft(
         subject=shape.subject,

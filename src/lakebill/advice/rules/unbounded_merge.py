@@ -7,18 +7,13 @@ from sqlglot import exp, parse_one
 
 from lakebill import prove
 from lakebill.advice.estate import Estate
-from lakebill.advice.finding import Cut, Draft
+from lakebill.advice.finding import Draft
 from lakebill.advice.pruning.comparisons import comparisons_in
 from lakebill.advice.pruning.filters import column_sql
 from lakebill.advice.pruning.lineage import full_name
 from lakebill.advice.pruning.merging import once_each
-from lakebill.advice.pruning.queries import (
-    LEAST_SAVED_SHARE,
-    costliest_shapes,
-    is_read_whole,
-    measured_bytes,
-    saving_evidence,
-)
+from lakebill.advice.pruning.queries import costliest_shapes
+from lakebill.advice.pruning.savings import cut_of, is_read_whole, saving_evidence
 from lakebill.advice.pruning.timelines import Timelines
 from lakebill.advice.pruning.windows import Window, window_of
 from lakebill.advice.shapes import Shape
@@ -81,10 +76,9 @@ def _is_a_load(estate: Estate, shape: Shape) -> bool:
 
 def _drafted(estate: Estate, shape: Shape, tree: exp.Expr, window: Window) -> Iterator[Draft]:
     line, node = window.line, estate.node_of(shape)
-    if (saved_share := 1 - line.share_since(window.start)) < LEAST_SAVED_SHARE:
+    if not (cuts := cut_of(shape, line.table, 1 - line.share_of(window.start))):
         estate.notes.append(f"Not bounded: {shape.subject}. {window.evidence[0]}")
         return
-    cuts = [Cut(shape, saved_share * measured_bytes(shape, line.table), line.table)]
     column = _target_column(tree, window)
     steps = [
         f"Add `{window.in_config(column)}` to its incremental_predicates."

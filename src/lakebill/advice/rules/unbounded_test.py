@@ -8,11 +8,12 @@ from sqlglot import exp
 
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Draft
-from lakebill.advice.pruning.filters import column_sql, filters_of, with_conditions
-from lakebill.advice.pruning.lineage import Lineage, dedupe_keys, sources_of
+from lakebill.advice.pruning.filters import column_sql, filters_of
+from lakebill.advice.pruning.lineage import Lineage, Origin, dedupe_keys, sources_of
 from lakebill.advice.pruning.merging import once_each
 from lakebill.advice.pruning.narrowing import Narrowing, NeedsHistoryError
-from lakebill.advice.pruning.queries import Queries, Query, is_read_whole, saving_evidence
+from lakebill.advice.pruning.queries import Queries, Query
+from lakebill.advice.pruning.savings import Days, cuts_from_metadata, is_read_whole, saving_evidence
 from lakebill.advice.pruning.timelines import Timeline, Timelines
 from lakebill.advice.pruning.windows import Window, window_of
 from lakebill.advice.sources import by_hand, file_of_node, template_of
@@ -27,6 +28,7 @@ LEAST_RUNS_A_MONTH = 8  # a test that runs less often is the occasional full che
 class Scope:
     column: str  # as the test's own SQL can name it
     sources: list[exp.Expr]
+    pruned: list[Origin]  # the scans that a condition on those would reach
     lines: list[Timeline]
 
 
@@ -39,9 +41,7 @@ def unbounded_test(estate: Estate) -> Iterator[Draft]:
             continue
         windows = [window_of(estate, shape, line) for line in scope.lines]
         window = max(windows, key=lambda window: window.days)
-        condition = window.as_it_ran(column_sql(scope.column))
-        after_sql = with_conditions(query.lineage, [(s, condition) for s in scope.sources])
-        if cuts := queries.cuts(query, after_sql):
+        if cuts := cuts_from_metadata(estate, query, (Days(o, window.start) for o in scope.pruned)):
             steps, patch = _fix(estate, query, scope, window)
             yield Draft(
                 subject=shape.subject,
@@ -98,9 +98,10 @@ def _scope_of(estate: Estate, query: Query) -> Scope | None:
             sources = Narrowing(lineage, name, keys, roots).sources(body_of(lineage))
         except NeedsHistoryError:
             continue
-        stored = [(o.table, o.column) for source in sources for o in lineage.outputs(source, name)]
-        if narrowed := [lines[key] for key in stored if key in lines]:
-            scopes.append(Scope(name, sources, narrowed))
+        origins = (origin for source in sources for origin in lineage.outputs(source, name))
+        reached = (origin for origin in origins if origin.is_plain and not origin.barrier)
+        if pruned := [origin for origin in reached if (origin.table, origin.column) in lines]:
+            scopes.append(Scope(name, sources, pruned, [lines[o.table, o.column] for o in pruned]))
 
     def reach(scope: Scope) -> tuple[int, int, bool]:
         narrowed_bytes = sum(span.size_bytes for line in scope.lines for span in line.files)
@@ -169,6 +170,6 @@ def _unseen(scope: Scope, window: Window) -> str:
     line = window.line
     return (
         f"Rows whose {scope.column} is NULL or over {window.days} days old: now {line.oldest} to "
-        f"{window.start}, or {1 - line.share_since(window.start):.0%} of {line.table}. Nor does it "
+        f"{window.start}, or {1 - line.share_of(window.start):.0%} of {line.table}. Nor does it "
         "see a new row that repeats or contradicts one of those."
     )

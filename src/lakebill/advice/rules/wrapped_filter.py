@@ -1,21 +1,16 @@
 """A function, cast or time zone around a column, which keeps its filter from skipping files."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
 from lakebill import prove
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Draft
-from lakebill.advice.pruning.filters import Filter, filters_of, with_conditions
+from lakebill.advice.pruning.filters import Filter, cuts_of, filters_of, with_conditions
+from lakebill.advice.pruning.grains import TIME_KINDS
 from lakebill.advice.pruning.merging import once_each
-from lakebill.advice.pruning.queries import (
-    Queries,
-    Query,
-    is_notable,
-    is_read_whole,
-    saving_evidence,
-)
+from lakebill.advice.pruning.queries import Queries, Query
+from lakebill.advice.pruning.savings import is_read_whole, saving_evidence
 from lakebill.advice.pruning.timelines import Timelines
 from lakebill.advice.sources import by_hand, template_of, template_of_node
 from lakebill.patching import NoSafePatchError, Patch, SqlTemplate
@@ -23,24 +18,32 @@ from lakebill.patching import NoSafePatchError, Patch, SqlTemplate
 
 @once_each
 def wrapped_filter(estate: Estate) -> Iterator[Draft]:
-    timelines = estate.shared(Timelines)
     for query in estate.shared(Queries).costliest():
-        ranged, rangeless = [], []
-        for one in filters_of(query.lineage):
-            if one.origin.is_plain or one.origin.barrier:
-                continue
+        filters = [one for one in filters_of(query.lineage) if _could_prune(estate, one)]
+        bounded = {one.origin.table for one in filters if one.origin.is_plain}
+        ranged, flagged = [], []
+        for one in filters:
             try:
-                if one.stored_range and timelines.find(one.origin.table, one.origin.column):
-                    ranged.append(one)
+                ranged += [one] if not one.origin.is_plain and one.stored_range else []
             except NoSafePatchError as reason:
-                rangeless.append((one, reason))
-        if draft := _rewritten(estate, query, ranged):
-            yield draft
-        else:
-            yield from _flagged(estate, query, rangeless)
+                table = one.origin.table
+                if table not in bounded and is_read_whole(estate, query.shape, table):
+                    flagged.append(_flagged(estate, query, one, reason))
+        yield from [draft] if (draft := _rewritten(estate, query, ranged)) else flagged[:1]
 
 
-def rewritten_sql(query: Query, filters: list[Filter]) -> str | None:
+def _could_prune(estate: Estate, one: Filter) -> bool:
+    origin, table = one.origin, estate.table(one.origin.table)
+    if not table or origin.barrier:
+        return False
+    parts = (table.schema.find_column_name(part.source_id) for part in table.table.spec().fields)
+    is_partition = origin.column in (name.lower() for name in parts if name)
+    if is_partition or origin.kind not in TIME_KINDS:
+        return is_partition
+    return estate.shared(Timelines).find(origin.table, origin.column) is not None
+
+
+def _rewritten_sql(query: Query, filters: list[Filter]) -> str | None:
     """The query's own text if the filters can be changed in it, else with its views written out."""
     text = query.lineage.query
     try:
@@ -53,8 +56,8 @@ def rewritten_sql(query: Query, filters: list[Filter]) -> str | None:
 
 
 def _rewritten(estate: Estate, query: Query, filters: list[Filter]) -> Draft | None:
-    after_sql = rewritten_sql(query, filters) if filters else None
-    if not after_sql or not (cuts := estate.shared(Queries).cuts(query, after_sql)):
+    after_sql = _rewritten_sql(query, filters) if filters else None
+    if not after_sql or not (cuts := cuts_of(estate, query, filters, after_sql)):
         return None
     shape, shown = query.shape, estate.shown_sql
     steps = [
@@ -84,33 +87,21 @@ def _rewritten(estate: Estate, query: Query, filters: list[Filter]) -> Draft | N
     )
 
 
-def _flagged(
-    estate: Estate, query: Query, filters: list[tuple[Filter, NoSafePatchError]]
-) -> Iterator[Draft]:
+def _flagged(estate: Estate, query: Query, one: Filter, reason: NoSafePatchError) -> Draft:
     """No range says the same, so none is made up, and the saving is unknown."""
-    shape, by_table = query.shape, defaultdict(list)
-    for one, reason in filters:
-        by_table[one.origin.table].append((one, reason))
-    for name, found in by_table.items():
-        table = estate.table(name)
-        parts = table.table.spec().fields if table else ()
-        columns = {table.schema.find_field(p.source_id).name.lower() for p in parts if table}
-        for one, reason in found:
-            is_costly = one.origin.column in columns and is_notable(estate, shape)
-            if is_costly and is_read_whole(estate, shape, name):
-                yield Draft(
-                    subject=shape.subject,
-                    summary=f"A function hides the partition column {one.origin.column}.",
-                    evidence=[_wrapping(estate, one), f"A run read all of {name} (measured)."],
-                    steps=[
-                        f"Add a test of {one.origin.column} itself against constants, or store "
-                        "what the filter computes in a column and partition by that.",
-                        by_hand(reason),
-                    ],
-                    gives_up="The rows that the added test leaves out.",
-                    owned_like=shape,
-                )
-                return
+    table, column = one.origin.table, one.origin.column
+    return Draft(
+        subject=query.shape.subject,
+        summary=f"A function hides {column} from its filter.",
+        evidence=[_wrapping(estate, one), f"A run read all of {table} (measured)."],
+        steps=[
+            f"Add a test of {column} itself against constants, or store what the filter computes "
+            "in a column and partition by that.",
+            by_hand(reason),
+        ],
+        gives_up="The rows that the added test leaves out.",
+        about=[query.shape],
+    )
 
 
 def _file_of(estate: Estate, query: Query, one: Filter) -> SqlTemplate:
