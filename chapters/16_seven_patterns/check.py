@@ -19,7 +19,7 @@ def main(desk: Desk) -> None:
         books.add(name, week.arrivals(assumed_scale(desk.lab)))
 
     conditions.require_viewers_served(desk, before, after)
-    require_none(desk, "the CFO's tile can be traced", untraced(desk, books))
+    require_none(desk, "the CFO's tile can be traced", untraced(desk, books, before))
     require_none(desk, "no tile is refreshed for nobody", needless_refreshes(after))
 
     revenue_bytes = [week.tile(CFO_TILE).scanned_bytes for week in (before, after)]
@@ -45,13 +45,14 @@ def main(desk: Desk) -> None:
     desk.figure("next_year", format_money(next_year.cost))
 
 
-def untraced(desk: Desk, books: Books) -> Iterator[str]:
+def untraced(desk: Desk, books: Books, week: Estate) -> Iterator[str]:
     rows = showback.top(books.spend("before"), by="tile").rows
-    if own := [row for row in rows if row.name.rpartition(":")[2] == CFO_TILE]:
+    own = [row for row in rows if row.name.rpartition(":")[2] == CFO_TILE]
+    if [row.queries for row in own] == [len(week.tiles[CFO_TILE].views())]:
         desk.figure("cfo_queries", f"{own[0].queries:,}", tolerance=0)
         desk.figure("cfo_cost", format_money(own[0].cost))
     else:
-        yield f"`lakebill top --by tile` has no {CFO_TILE}: no rule names it in cost/rules.toml."
+        yield f"No rule in cost/rules.toml gives {CFO_TILE}'s queries, and no others, its name."
 
 
 def needless_refreshes(week: Estate) -> Iterator[str]:

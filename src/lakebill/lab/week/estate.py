@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from lakebill.errors import LakebillError
-from lakebill.lab.week.books import Arrival
+from lakebill.lab.week.books import WEEK, Arrival
 from lakebill.lab.week.schedule import Schedule, Tile, ticks
 from lakebill.units import parse_duration
 
@@ -52,7 +52,7 @@ class Estate(BaseModel, frozen=True):
             else:
                 timed = ticks(interval) if (interval := self._timer(statement)) else set()
             delay, scheduler = BETWEEN_STATEMENTS * position, SCHEDULERS[statement.kind]
-            runs = [(tick + delay, scheduler) for tick in sorted(timed)]
+            runs = [((tick + delay) % WEEK, scheduler) for tick in sorted(timed)]
             if statement.kind == "tile":
                 tile = self.tiles[statement.name]
                 runs += [(view, tile.viewers) for view in tile.views()]
