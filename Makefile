@@ -17,9 +17,10 @@ SMALL_LAB := env LAKEBILL_STATE_DIR=.lakebill-test LAKEBILL_LAB__WORK_DIR=work/t
 	LAKEBILL_STACK__FIRST_PORT=$(or $(TEST_FIRST_PORT),18180) LAKEBILL_LAB__SEED=24 \
 	LAKEBILL_LAB__DAYS=28 LAKEBILL_LAB__SALES_LINES_PER_DAY=2000
 THEN_STOP_SMALL_LAB := ; status=$$?; $(SMALL_LAB) $(LAKEBILL) down; exit $$status
+SLOWER := stack or install or browser
 
 STEPS := storage daily-run tiles month prune window sweep month-again
-.PHONY: help lab up down reset status $(STEPS) quick lint test gate accept bench lock
+.PHONY: help lab up down reset status $(STEPS) quick lint test chromium gate accept bench lock
 
 help:
 	@sed -n 's/^\([a-z -]*\):.*## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "%-22s %s\n", $$1, $$2}'
@@ -48,11 +49,11 @@ lint: $(INSTALLED) ## Style, types and the layering of imports
 	$(BIN)lint-imports
 
 quick: lint ## Lint, and the tests that need no server
-	$(BIN)pytest -q -m "not stack and not install and not accept"
+	$(BIN)pytest -q -m "not ($(SLOWER) or accept)"
 
-test: quick ## Those, the wheel, the tests on a real stack, and the gate
+test: chromium quick ## Those, the wheel, the report in a browser, a real stack, and the gate
 	$(SMALL_LAB) $(LAKEBILL) reset --yes
-	$(SMALL_LAB) $(BIN)pytest -q -m "(stack or install) and not accept" && $(MAKE) gate $(THEN_STOP_SMALL_LAB)
+	$(SMALL_LAB) $(BIN)pytest -q -m "($(SLOWER)) and not accept" && $(MAKE) gate $(THEN_STOP_SMALL_LAB)
 
 gate: $(INSTALLED) ## Fail if measured bytes grew; ARGS=--update accepts them
 	$(SMALL_LAB) $(LAKEBILL) gate $(ARGS) $(THEN_STOP_SMALL_LAB)
@@ -70,6 +71,14 @@ lock: $(INSTALLED) ## Pin the dependencies again
 	$(BIN)uv pip compile --quiet pyproject.toml --all-extras --group dev \
 		--universal --python-version 3.11 --generate-hashes --no-header --no-annotate \
 		--output-file requirements.lock
+
+# The report is tested in a browser, which only root can install.
+chromium:
+	@command -v chromium >/dev/null || command -v google-chrome >/dev/null || { \
+		[ "$$(id -u)" = 0 ] && apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
+		apt-get install -qq --no-install-recommends chromium fonts-liberation >/dev/null; } || { \
+		echo "Error: the tests need chromium or google-chrome on PATH. On Debian:" \
+			"sudo apt-get install chromium" >&2; exit 2; }
 
 .venv/installed: requirements.lock pyproject.toml
 	@echo "Installing the Python packages into .venv" >&2
