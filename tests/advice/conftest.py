@@ -1,4 +1,5 @@
 import os
+from contextlib import contextmanager
 from decimal import Decimal
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from lakebill import pricing
 from lakebill.advice import Estate
 from lakebill.advice.advising import advise_on
+from lakebill.ledger import Ledger
 from tests import estate as small
 
 
@@ -24,9 +26,17 @@ class Advised(small.Estate):
         return advice.findings
 
 
+@contextmanager
+def advised(folder):
+    """Away from any lab's settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        for name in [name for name in os.environ if name.startswith("LAKEBILL")]:
+            patch.delenv(name)
+        yield Advised(folder, Ledger(folder / "ledger"))
+
+
 @pytest.fixture
-def estate(tmp_path, ledger, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name in [name for name in os.environ if name.startswith("LAKEBILL")]:
-        monkeypatch.delenv(name)
-    return Advised(tmp_path, ledger)
+def estate(tmp_path):
+    with advised(tmp_path) as made:
+        yield made

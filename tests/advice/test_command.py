@@ -147,3 +147,26 @@ def test_a_trino_that_is_not_set_is_a_reason_and_not_an_error(estate, tile):
         return [estate.estimator]
 
     assert "No Trino is set" in estate.advice(needs_trino).not_run["needs_trino"]
+
+
+def test_a_project_keeps_its_own_nodes_when_another_lists_them_too(estate):
+    orders = "model.shop.orders"
+    manifests = {
+        "finance": [node("model.finance.revenue", [orders], raw_code="a"), node(orders)],
+        "shop": [node(orders, raw_code="b")],
+    }
+    for folder, nodes in manifests.items():
+        estate.write(f"{folder}/target/manifest.json", {"nodes": dict(nodes), "sources": {}})
+    estate.query(reads={"lake.marts.revenue": 1})
+
+    project = estate.open(dbt_manifests=["*/target/manifest.json"]).project
+
+    assert project.root_of(project.nodes[orders]).name == "shop"
+
+
+def test_sql_that_cannot_be_parsed_is_passed_over_in_silence(estate, caplog):
+    for text in ("SHOW STATS FOR t WHERE pin = '1234'", "select (((", "(" * 5_000, None):
+        estate.query(text)
+
+    assert [shape.tree for shape in estate.open().shapes] == [None] * 4
+    assert not caplog.records

@@ -2,12 +2,14 @@
 
 from datetime import date
 from decimal import Decimal
+from functools import cache
 
 import pytest
 
 from lakebill import pricing
 from lakebill.advice import Added, Cut, Direct, Draft
 from lakebill.ledger import Selection
+from tests.advice.conftest import advised
 from tests.estate import GB, NOON
 
 DAY = 86_400
@@ -32,12 +34,19 @@ def savings(findings, figure="monthly_saving"):
     return {found.rule: pytest.approx(float(getattr(found, figure))) for found in findings}
 
 
-@pytest.fixture
-def daily(estate):
+def run_daily(estate):
     """100 GB on each of ten days: USD 15 a month."""
     for day in range(10):
         estate.tile("sales", at=day * DAY, gb=100, reads={"lake.s.a": 60, "lake.s.b": 40})
-    return estate
+
+
+@pytest.fixture(scope="module")
+def daily(tmp_path_factory):
+    with advised(tmp_path_factory.mktemp("daily")) as estate:
+        run_daily(estate)
+        estate.query("select probe", gb=9_000, client="lakebill", at=50 * DAY)  # not to be counted
+        estate.open = cache(estate.open)
+        yield estate
 
 
 def test_an_observed_period_becomes_thirty_days_and_says_so(daily):
@@ -140,7 +149,13 @@ def test_a_saving_that_cannot_be_priced_is_unknown_and_ranks_last(estate):
     assert [(f.rule, f.monthly_saving) for f in findings] == [("stored", 1), ("bytes", None)]
 
 
-def test_lakebills_own_queries_are_not_advised_on(daily):
-    daily.query("select probe", gb=9_000, client="lakebill", at=50 * DAY)
+def test_a_query_that_has_stopped_is_no_longer_waste(estate):
+    run_daily(estate)
+    estate.query("select later", at=16 * DAY)
+    assert len(estate.findings(cut("half", 50))) == 1
 
-    assert daily.advice().monthly_cost == 15
+    estate.query("select later", at=17 * DAY)
+    advice = estate.advice(cut("half", 50))
+
+    assert advice.findings == []
+    assert "Left out: 1 about queries that have stopped running." in advice.notes

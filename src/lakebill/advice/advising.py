@@ -3,19 +3,19 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from lakebill import pricing
-from lakebill.advice.estate import Estate, MissingInputError
+from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Draft, Finding
 from lakebill.advice.proofs import with_proof
 from lakebill.advice.rules import RULES, Rule
 from lakebill.advice.savings import Saving, savings_alone, savings_in_turn
 from lakebill.errors import LakebillError
 from lakebill.ledger import Selection
-from lakebill.pricing.shapes import Capacity, Cluster, PerByte
+from lakebill.pricing.shapes import Capacity, Cluster
 from lakebill.settings import Settings
 from lakebill.showback.figures import known_sum
-from lakebill.sqltext import mask_emails
 
 DEFAULT_MIN_SAVING = Decimal("0.01")
 
@@ -37,6 +37,12 @@ class Advice:
     @property
     def frees_capacity(self) -> Decimal:
         return sum((finding.frees_capacity for finding in self.findings), Decimal(0))
+
+
+class _Candidate(NamedTuple):
+    rule: str
+    draft: Draft
+    saving_alone: Decimal | None
 
 
 def advise(
@@ -64,42 +70,47 @@ def advise_on(
     prove: bool = False,
 ) -> Advice:
     """Where fixes overlap, the earlier rule is credited first."""
-    drafted: list[tuple[str, Draft]] = []
-    run, not_run = [], {}
+    drafts: dict[str, list[Draft]] = {}
+    not_run = {}
     for rule in rules:
         try:
-            drafted += [(rule.__name__, draft) for draft in rule(estate)]
-            run.append(rule.__name__)
-        except MissingInputError as reason:
+            drafts[rule.__name__] = [*drafts.get(rule.__name__, ()), *rule(estate)]
+        except LakebillError as reason:  # an input is missing, or a server went away
             not_run[rule.__name__] = str(reason).rstrip(".")
 
-    alone = savings_alone(estate.workload, [draft for _, draft in drafted])
-    kept = [
-        (*pair, saving)
-        for pair, saving in zip(drafted, alone, strict=True)
-        if _is_worth_it(pair[1], saving, min_saving)
-    ]
-    kept.sort(key=lambda item: (run.index(item[0]), -item[2].total if item[2] else 0))
-    labels = [f"{rule}: {draft.subject}" for rule, draft, _ in kept]
-    in_turn = savings_in_turn(estate.workload, [draft for _, draft, _ in kept])
-    findings = [
-        _finding(estate, rule, draft, alone, saving, labels)
-        for (rule, draft, alone), saving in zip(kept, in_turn, strict=True)
-    ]
+    kept, left_out = _worth_reporting(estate, drafts, min_saving)
+    in_turn = savings_in_turn(estate.workload, [candidate.draft for candidate in kept])
+    findings = [_finding(estate, *pair, kept) for pair in zip(kept, in_turn, strict=True)]
     findings.sort(key=_rank)
     if prove:
         findings = [with_proof(estate, finding) for finding in findings]
 
-    notes = [*estate.workload.notes, *dict.fromkeys(estate.notes)]
-    if not isinstance(estate.plan.compute, PerByte):
-        notes.append("Assumed: a query's CPU and running time fall in step with its bytes.")
-    if small := len(drafted) - len(kept):
+    notes = [*estate.workload.notes, *map(estate.shown, dict.fromkeys(estate.notes)), *left_out]
+    cost = known_sum([shape.monthly_cost for shape in estate.shapes])
+    return Advice(estate.plan, findings, cost, list(drafts), not_run, notes, estate.masked)
+
+
+def _worth_reporting(
+    estate: Estate, drafts: dict[str, list[Draft]], min_saving: Decimal
+) -> tuple[list[_Candidate], list[str]]:
+    """In the order of the rules, and then of their savings. Also notes on the rest."""
+    drafted = [(rule, draft) for rule in drafts for draft in drafts[rule]]
+    live = [(rule, draft) for rule, draft in drafted if not draft.is_past]
+    savings = savings_alone(estate.workload, [draft for _, draft in live])
+    kept, notes = [], []
+    for (rule, draft), saving in zip(live, savings, strict=True):
+        at_most = saving.total if saving else draft.monthly_cost
+        if at_most is None or (at_most > 0 and at_most >= min_saving):
+            kept.append(_Candidate(rule, draft, saving.total if saving else None))
+    if past := len(drafted) - len(live):
+        notes.append(f"Left out: {past:,} about queries that have stopped running.")
+    if small := len(live) - len(kept):
         notes.append(
             f"Left out: {small:,} that would save nothing, or under {estate.plan.currency} "
             f"{min_saving} a month (--min-saving)."
         )
-    cost = known_sum([shape.monthly_cost for shape in estate.shapes])
-    return Advice(estate.plan, findings, cost, run, not_run, notes, estate.masked)
+    turns = {rule: turn for turn, rule in enumerate(drafts)}
+    return sorted(kept, key=lambda one: (turns[one.rule], -(one.saving_alone or 0))), notes
 
 
 def _chosen_rules(only: Collection[str], skip: Collection[str]) -> list[Rule]:
@@ -112,31 +123,23 @@ def _chosen_rules(only: Collection[str], skip: Collection[str]) -> list[Rule]:
     return [rule for rule in RULES if rule.__name__ in (wanted or set(names)) - unwanted]
 
 
-def _is_worth_it(draft: Draft, saving: Saving | None, min_saving: Decimal) -> bool:
-    at_most = draft.monthly_cost if saving is None else saving.total
-    return at_most is None or (at_most > 0 and at_most >= min_saving)
-
-
 def _rank(finding: Finding) -> tuple[bool, Decimal, Decimal]:
     saving, cost = finding.monthly_saving, finding.monthly_cost
     return saving is None, -(saving or Decimal(0)), -(cost or Decimal(0))
 
 
 def _finding(
-    estate: Estate,
-    rule: str,
-    draft: Draft,
-    alone: Saving | None,
-    saving: Saving | None,
-    labels: Sequence[str],
+    estate: Estate, candidate: _Candidate, saving: Saving | None, all_: Sequence[_Candidate]
 ) -> Finding:
-    shown = mask_emails if estate.masked else str
-    owned = draft.owned_like or max(
-        draft.shapes, key=lambda shape: shape.monthly_cost or 0, default=None
-    )
-    # A fix that no longer pays for itself once others are made would not be made.
-    total = saving and max(saving.total, Decimal(0))
-    is_capacity = saving and total and _is_paid_anyway(estate.plan)
+    (rule, draft, saving_alone), shown = candidate, estate.shown
+    costliest = max(draft.shapes, key=lambda shape: shape.monthly_cost or 0, default=None)
+    owned = draft.owned_like or costliest
+    total, capacity, earlier = None, Decimal(0), []
+    if saving:
+        # A fix that no longer pays for itself once others are made would not be made.
+        total, earlier = max(saving.total, Decimal(0)), [all_[at] for at in saving.overlaps]
+        if _is_paid_anyway(estate.plan):
+            capacity = min(max(saving.engine, capacity), total)
     return Finding(
         rule=rule,
         subject=shown(draft.subject),
@@ -145,10 +148,10 @@ def _finding(
         owner=shown(owned.owner) if owned and owned.owner else None,
         evidence=list(map(shown, draft.evidence)),
         monthly_saving=total,
-        saving_alone=alone and alone.total,
+        saving_alone=saving_alone,
         monthly_cost=draft.monthly_cost,
-        frees_capacity=saving.engine if saving and is_capacity else Decimal(0),
-        overlaps=[shown(labels[at]) for at in saving.overlaps] if saving else [],
+        frees_capacity=capacity,
+        overlaps=[shown(f"{one.rule}: {one.draft.subject}") for one in earlier],
         steps=list(map(shown, draft.steps)),
         patch=draft.patch,
         gives_up=shown(draft.gives_up),

@@ -37,8 +37,8 @@ class Dashboard:
 
 def dashboards(estate: Estate) -> list[Dashboard]:
     estate.require_days(MIN_DAYS)
-    return [
-        Dashboard(**row | {"shapes": {estate.shapes_by_id[id_]: n for id_, n in row["shapes"]}})
-        for row in estate.fetch(sql_beside(__file__, "dashboards"))
-        if row["days"] >= MIN_DAYS and row["last_at"] > estate.workload.last_at - _STOPPED_AFTER
-    ]
+    rows = estate.fetch(sql_beside(__file__, "dashboards"))
+    for row in rows:
+        row["shapes"] = {estate.shapes_by_id[shape]: queries for shape, queries in row["shapes"]}
+    since = estate.workload.last_at - _STOPPED_AFTER
+    return [Dashboard(**row) for row in rows if row["days"] >= MIN_DAYS and row["last_at"] > since]

@@ -48,4 +48,4 @@ def _efforts(estate: Estate) -> list[Effort]:
     rows = estate.fetch(
         sql_beside(__file__, "effort"), min_runs=1 if estate.workload.month else MIN_RUNS
     )
-    return [Effort(**row | {"shape": estate.shapes_by_id[row["shape"]]}) for row in rows]
+    return [Effort(estate.shapes_by_id[row.pop("shape")], **row) for row in rows]

@@ -19,7 +19,7 @@ from lakebill.pricing.prices import Sku
 from lakebill.pricing.stored import Holding, Inventory, meter_storage
 from lakebill.pricing.workload import Period
 from lakebill.settings import Settings
-from lakebill.sqltext import mask_sql
+from lakebill.sqltext import mask_emails, mask_sql
 
 if TYPE_CHECKING:
     from lakebill.estimate import Estimator
@@ -88,6 +88,9 @@ class Estate:
     def spenders(self) -> dict[str, list[Shape]]:
         """By `spender_id`, which is a dbt node's id."""
         return self._grouped(lambda shape: [shape.spender_id])
+
+    def shown(self, text: str) -> str:
+        return mask_emails(text) if self.masked else text
 
     def shown_sql(self, sql: str, source: str = "trino") -> str:
         return mask_sql(sql, source) if self.masked else " ".join(sql.split())

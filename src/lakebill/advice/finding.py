@@ -66,6 +66,10 @@ class Draft:
         return list(dict.fromkeys((*self.about, *cut)))
 
     @property
+    def is_past(self) -> bool:
+        return {shape.has_stopped for shape in self.shapes} == {True}
+
+    @property
     def monthly_cost(self) -> Decimal | None:
         return known_sum([shape.monthly_cost for shape in self.shapes] or [None])
 

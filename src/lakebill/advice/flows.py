@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 
 from lakebill.advice.estate import Estate, MissingInputError
 from lakebill.advice.shapes import Shape
+from lakebill.pricing.workload import missed_queries
 from lakebill.showback.figures import known_sum
 
 MAX_BLIND_SHARE = 0.05  # of the queries that read bytes, those that name no table
@@ -45,7 +46,7 @@ def flows(estate: Estate) -> dict[str, Flow]:
         for table, shapes in estate.writers.items()
         if (writers := [shape for shape in shapes if _writes_rows(shape)])
     }
-    by_model = defaultdict(list)
+    by_model: dict[object, list[Flow]] = defaultdict(list)
     for flow in found.values():
         if flow.builder.model_id:
             by_model[flow.builder.model_id, flow.builder.environment].append(flow)
@@ -55,7 +56,7 @@ def flows(estate: Estate) -> dict[str, Flow]:
     scanned = dict(rows.fetchall())
     for shape in estate.shapes:
         own = found.get(shape.output_table or "")
-        if own is None and len(built := by_model.get((shape.model_id, shape.environment), ())) == 1:
+        if own is None and len(built := by_model.get((shape.model_id, shape.environment), [])) == 1:
             [own] = built
         if own:
             own.upkeep.append(shape)
@@ -74,7 +75,9 @@ def flows(estate: Estate) -> dict[str, Flow]:
 
 
 def _writes_rows(shape: Shape) -> bool:
-    return shape.state == "finished" and shape.statement_type not in ("ddl", "other")
+    """A test that stores its failures is still a test."""
+    is_build = shape.statement_type not in ("ddl", "other") and shape.kind != "test"
+    return is_build and shape.state == "finished"
 
 
 def _flows_read(scanned: list[str], found: dict[str, Flow]) -> list[Flow]:
@@ -97,6 +100,8 @@ def _exposed(estate: Estate) -> set[str]:
 
 
 def _require_tables(estate: Estate) -> None:
+    if missed := missed_queries(estate.db, estate.workload.selection):
+        raise MissingInputError(f"it needs every query, and polling missed {missed}")
     reading = [shape for shape in estate.shapes if shape.scanned_bytes]
     blind = sum(shape.queries for shape in reading if not shape.reads)
     if blind > MAX_BLIND_SHARE * sum(shape.queries for shape in reading):

@@ -18,12 +18,14 @@ class Project:
             return sum(node.table_name in used_tables for node in found[1].values())
 
         read = [(path, read_manifest(path)) for path in manifests]
+        taken = set[str]()
         for path, nodes in sorted(read, key=use, reverse=True):
-            packages = {node.package for node in nodes.values()}
-            if packages <= {node.package for node in self.nodes.values()}:
+            # A manifest may list another project's models too, without their code.
+            own = [node for node in nodes.values() if node.raw_code] or nodes.values()
+            if (packages := {node.package for node in own}) <= taken:
                 continue
+            taken |= packages
             for node_id, node in nodes.items():
-                # A manifest may list another project's models too, with less about them.
                 if node_id not in self.nodes or (
                     node.raw_code and not self.nodes[node_id].raw_code
                 ):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from lakebill.advice.advising import Advice
 from lakebill.advice.finding import Finding
 from lakebill.patching import Patch
+from lakebill.showback.figures import known_sum
 from lakebill.terminal import print_table, say
 from lakebill.units import format_bytes, format_count, format_money
 
@@ -55,7 +56,7 @@ def print_advice(advice: Advice, *, limit: int = 20) -> None:
             for rank, found in enumerate(shown, 1)
         ]
         if rest:
-            more = sum((finding.monthly_saving or 0 for finding in rest), Decimal(0))
+            more = known_sum([finding.monthly_saving for finding in rest])
             rows.append(["", f"{len(rest):,} more (--limit)", "", "", format_money(more)])
         rows.append(["", "total", "", "", format_money(advice.monthly_saving)])
         headers = ["#", "rule", "subject", "owner", f"{advice.plan.currency} a month"]

@@ -1,5 +1,6 @@
 """A shape is one statement of one spender, whatever its literals. Rules reason about shapes."""
 
+import logging
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -11,6 +12,9 @@ from sqlglot.errors import SqlglotError
 
 from lakebill.advice.workload import Change, Workload
 from lakebill.files import sql_beside
+
+# It would warn of each statement that it cannot parse, with the literals.
+logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
 MAX_PARSED_CHARACTERS = 1_000_000  # Trino's own limit on a statement
 
@@ -44,6 +48,7 @@ class Shape:
     queries: int  # in the ledger
     runs_per_month: float
     monthly_cost: Decimal | None
+    has_stopped: bool  # before the end of an observed period
     # One example, as measured: neither masked nor scaled.
     query_id: str
     ran_at: datetime
@@ -76,7 +81,8 @@ class Shape:
 
 def read_shapes(workload: Workload) -> list[Shape]:
     """Costliest first."""
-    rows = workload.fetch(sql_beside(__file__, "shapes"))
+    until = None if workload.month else workload.last_at
+    rows = workload.fetch(sql_beside(__file__, "shapes"), until=until)
     costs = workload.monthly_costs([Change(row["id"]) for row in rows])
     for row in rows:
         row["reads"] = {table: Read(*figures) for table, *figures in row["reads"] or ()}

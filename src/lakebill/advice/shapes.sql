@@ -4,6 +4,11 @@ WITH totals AS (
         shape,
         count(*) AS queries,
         fsum(per_month) AS runs_per_month,
+        max(created_at) AS last_at,
+        epoch(last_at - min(created_at)) / (queries - 1) AS gap_seconds,
+        -- It had a rhythm, and has been silent for a week and for three of its usual gaps.
+        queries >= 3 AND epoch($until::TIMESTAMP - last_at) > greatest(7 * 86400, 3 * gap_seconds)
+            AS has_stopped,
         arg_max(rowid, (
             state IS NOT DISTINCT FROM 'finished', cache_hit IS NOT TRUE, scanned_bytes NOTNULL,
             created_at, query_id
@@ -13,7 +18,8 @@ WITH totals AS (
 ),
 
 examples AS MATERIALIZED (
-    SELECT work.*, queries, runs_per_month FROM totals JOIN work ON work.rowid = example
+    SELECT work.*, queries, runs_per_month, has_stopped IS TRUE AS has_stopped
+    FROM totals JOIN work ON work.rowid = example
 ),
 
 reads AS (
@@ -29,7 +35,7 @@ texts AS (SELECT source, query_id, query_text FROM queries SEMI JOIN examples US
 SELECT
     shape AS id, shape_id, source, statement_type, default_schema, output_table,
     kind, name, spender_id, model_id, environment, tool, team, owner, user_name,
-    queries, runs_per_month,
+    queries, runs_per_month, has_stopped,
     query_id, created_at AS ran_at, state, query_text AS sql, scanned_bytes, cpu_seconds, reads
 FROM examples
 LEFT JOIN texts USING (source, query_id)

@@ -14,6 +14,7 @@ from lakebill.ledger import Ledger, Selection
 from lakebill.pricing.bill import charge, total_cost
 from lakebill.pricing.engine import meter_engine
 from lakebill.pricing.month import DAYS_OF_WORK, month_workload
+from lakebill.pricing.shapes import PerByte
 from lakebill.pricing.workload import missed_queries, observed_workload, within_limits
 from lakebill.settings import Settings
 
@@ -57,6 +58,8 @@ class Workload:
         with within_limits():
             notes = self._project(self.month) if self.month else self._observe()
         self.notes = [*notes, *self.costs.notes]
+        if not isinstance(self.plan.compute, PerByte):
+            self.notes.append("Assumed: a query's CPU and running time fall with its bytes.")
 
     def fetch(self, sql: str, **parameters: object) -> list[dict[str, Any]]:
         found = self.db.execute(sql, parameters)

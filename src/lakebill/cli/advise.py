@@ -66,7 +66,7 @@ def advise(
     month = month or scenario is not None
     refuse_together({"--month": month, "--since, --until or --run": since or until or run})
     refuse_together({"--patch": patch, "--apply": apply})
-    floor = Decimal(0) if min_saving == "0" else parse_amount("--min-saving", min_saving)
+    floor = parse_amount("--min-saving", min_saving) if min_saving.strip("0.") else Decimal(0)
     settings, ledger = open_ledger(plan)
     chosen = selection(since, until, run)
     assumptions = month and pricing.load_assumptions(settings.cost_dir / ASSUMPTIONS_FILE)
@@ -82,30 +82,29 @@ def advise(
         prove=prove,
         masked=not unmask,
     )
+    remarks = _hand_over(advice.fixes(found.findings), patch) if patch or apply else []
     if as_json:
         print_json(advice.advice_document(found))
     else:
         advice.print_advice(found, limit=limit)
-    if patch or apply:
-        _hand_over(advice.fixes(found.findings), patch)
+    for remark in remarks:
+        progress(remark)
     if any(finding.proof and finding.proof.verdict == "different" for finding in found.findings):
         raise typer.Exit(1)
 
 
-def _hand_over(fixes: "Fixes", path: Path | None) -> None:
-    """Write the patch to `path`, or with none apply it."""
+def _hand_over(fixes: "Fixes", path: Path | None) -> list[str]:
+    """Write the patch to `path`, or with none apply it. Returns what to tell the user."""
     from lakebill.files import replacing
 
-    for finding, reason in fixes.left_out:
-        progress(f"Left out {finding.rule} on {finding.subject}: {reason}.")
+    left_out = [f"Left out {one.rule} on {one.subject}: {why}." for one, why in fixes.left_out]
     counts = f"fixes: {len(fixes.included):,}, files: {len(fixes.patch.texts):,}"
     if path:
         with replacing(path) as draft:
             draft.write_bytes(fixes.patch.diff().encode())
-        progress(f"Wrote {path} ({counts}), for `git apply` in {fixes.patch.root}.")
-    else:
-        fixes.patch.apply()
-        progress(f"Applied the patches ({counts}).")
+        return [*left_out, f"Wrote {path} ({counts}), for `git apply` in {fixes.patch.root}."]
+    fixes.patch.apply()
+    return [*left_out, f"Applied the patches ({counts})."]
 
 
 def _names(given: list[str] | None) -> list[str]:

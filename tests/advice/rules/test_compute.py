@@ -93,11 +93,12 @@ def test_queueing_names_the_pool_the_hour_and_who_fills_it(estate):
     assert "12:00 UTC. The busiest in it: job export, tile waits." in found.evidence[1]
 
 
-@pytest.mark.parametrize("rule", [join_fan_out, skewed_stage, spill_to_disk, heavy_compute])
-def test_a_history_without_the_figure_is_not_a_clean_bill(estate, rule):
+def test_a_history_without_the_figure_is_not_a_clean_bill(estate):
     run(estate, "athena", source="athena", cpu_seconds=None)
 
-    assert "this history lacks" in estate.advice(rule).not_run[rule.__name__]
+    reasons = estate.advice(join_fan_out, skewed_stage, spill_to_disk, heavy_compute).not_run
+
+    assert ["this history lacks" in reason for reason in reasons.values()] == [True] * 4
 
 
 @pytest.mark.stack

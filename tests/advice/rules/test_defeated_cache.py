@@ -2,51 +2,43 @@ import pytest
 
 from lakebill.advice.rules.defeated_cache import defeated_cache
 
-RUNS = range(3 * 24 * 4)  # every quarter of an hour
+RUNS = range(2 * 24 * 4)  # every quarter of an hour, from noon on one day to noon two days later
 
 
-def poll(estate, text, source="bigquery", fields=lambda _: {}):
+def poll(estate, name, text, source="bigquery", fields=lambda _: {}):
     for n in RUNS:
-        clock = f"2026-10-05 {n // 4 % 24:02}:{n % 4 * 15:02}"
-        sql = text.format(n=n, clock=clock)
-        estate.tile("sales", sql, **{"source": source, "at": n * 900} | fields(n))
+        sql = text.format(n=n, clock=f"2026-10-05 {n // 4 % 24:02}:{n % 4 * 15:02}")
+        estate.tile(name, sql, **{"source": source, "at": n * 900} | fields(n))
 
 
-@pytest.mark.parametrize(
-    ("source", "text", "advice"),
-    [
-        ("bigquery", "select 1 from t where d = current_date()", "as a literal"),
-        ("bigquery", "/* request {n} */ select '--' from t", "job label"),
-        ("bigquery", "select 1 from t where ts < '{clock}:07.5'", "Round that time"),
-        ("bigquery", "select 1 from t", "useQueryCache"),
-        ("athena", "select 1 from t", "result reuse"),
-        ("trino", "-- {n}\nselect 1 from t where ts < now()", "tool that asks"),
-    ],
-)
-def test_the_cause_is_named_and_one_run_an_hour_is_kept(estate, source, text, advice):
-    poll(estate, text, source)
+def test_the_cause_is_named_and_one_run_an_hour_is_kept(estate):
+    remedies = {
+        "as a literal": ("select 1 from t where d = current_date()", "bigquery"),
+        "job label": ("/* request {n} */ select '--' from t", "bigquery"),
+        "Round that time": ("select 1 from t where ts < '{clock}:07.5'", "bigquery"),
+        "useQueryCache": ("select 1 from t", "bigquery"),
+        "result reuse": ("select 1 from t", "athena"),
+        "tool that asks": ("-- {n}\nselect 1 from t where ts < now()", "trino"),
+    }
+    for at, polled in enumerate(remedies.values()):
+        poll(estate, f"t{at}", *polled)
 
-    [found] = estate.findings(defeated_cache)
+    findings = sorted(estate.findings(defeated_cache), key=lambda found: found.subject)
 
-    [step] = found.steps
-    assert advice in step
-    assert float(found.monthly_saving / found.monthly_cost) == pytest.approx(0.75)
+    for remedy, found in zip(remedies, findings, strict=True):
+        [step] = found.steps
+        assert remedy in step
+        assert float(found.monthly_saving / found.monthly_cost) == pytest.approx(0.75)
 
 
-@pytest.mark.parametrize(
-    ("text", "fields"),
-    [
-        ("select 1 from t where store = {n}", lambda _: {}),
-        ("select 1 from t where note = '-- {n}'", lambda _: {}),
-        ("select 1 from t where ts < '{clock}:00'", lambda _: {}),
-        ("select rand() from t", lambda _: {}),
-        ("select 1 from growing", lambda n: {"gb": 1 + n}),
-        ("select 1 from t", lambda n: {"user_name": f"person{n % 4}"}),
-        ("select 1 from t", lambda n: {"cache_hit": n % 4 > 0}),
-        ("select 1 from t", lambda n: {"at": n * 3_600}),
-    ],
-)
-def test_other_questions_data_users_and_hours_are_not_repeats(estate, text, fields):
-    poll(estate, text, fields=fields)
+def test_other_questions_data_users_and_hours_are_not_repeats(estate):
+    poll(estate, "stores", "select 1 from t where store = {n}")
+    poll(estate, "notes", "select 1 from t where note = '-- {n}'")
+    poll(estate, "windows", "select 1 from t where ts < '{clock}:00'")
+    poll(estate, "random", "select rand() from t")
+    poll(estate, "growing", "select 1 from t", fields=lambda n: {"gb": 1 + n})
+    poll(estate, "people", "select 1 from t", fields=lambda n: {"user_name": f"person{n % 4}"})
+    poll(estate, "cached", "select 1 from t", fields=lambda n: {"cache_hit": n % 4 > 0})
+    poll(estate, "hourly", "select 1 from t", fields=lambda n: {"at": n * 3_600})
 
     assert estate.findings(defeated_cache) == []

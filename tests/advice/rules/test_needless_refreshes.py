@@ -6,8 +6,10 @@ from tests.estate import dbt
 HOUR, HOURS = 3_600, 15 * 24
 
 
-def build(estate, name, source, *, every=1, minute=0, reads=None, kind="model", **fields):
-    for hour in range(0, HOURS, every):
+def build(
+    estate, name, source, *, every=1, until=HOURS, minute=0, reads=None, kind="model", **fields
+):
+    for hour in range(0, until, every):
         estate.query(
             dbt(f"{kind}.shop.{name}", f"create table {name} as select * from {source}"),
             at=hour * HOUR + minute * 60,
@@ -74,6 +76,9 @@ def test_near_misses(estate):
         for hour in range(5):
             at = (day * 24 + hour) * HOUR + 60
             estate.tile("office", at=at, reads={"lake.marts.office_hours": 1})
+    build(estate, "slowed_already", "raw", until=HOURS // 2)
+    build(estate, "slowed_already", "raw", every=24)
+    read(estate, "slowed_already", every=24)
     for name, source in (("ping", "pong"), ("pong", "ping")):
         build(estate, name, source)
         read(estate, name, every=24)

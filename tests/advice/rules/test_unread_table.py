@@ -47,29 +47,22 @@ def test_a_table_that_feeds_only_unread_ones_is_unread_too(estate):
     assert subjects(estate) == ["model old", "model staging"]
 
 
-NEAR_MISSES = {
-    "read once": lambda e: e.query(at=DAY, reads={"LAKE.marts.T": 1}),
-    "read by an earlier run of a query": lambda e: [
-        e.query("select * from a_view", at=day * DAY, reads={f"lake.marts.{table}": 1})
-        for day, table in enumerate(["t", "other"])
-    ],
-    "read through a wildcard": lambda e: e.query(reads={"lake.marts.t*": 1}),
-    "answered from a cache": lambda e: e.query("select * from marts.t", gb=0, cache_hit=True),
-    "renamed into place": lambda e: e.query("alter table t rename to live", gb=0),
-    "feeds a model that is too new to judge": lambda e: build(e, "new", "t", range(25, 31)),
-    "exposed through a view": lambda e: e.manifest(
-        node("model.shop.t"),
-        node("model.shop.v", ["model.shop.t"], config={"materialized": "view"}),
+def test_a_table_with_any_sign_of_use_is_left_alone(estate):
+    used = ("once", "behind_a_view", "shard_1", "cached", "renamed", "feeds_new", "exposed")
+    for name in ("old", *used):
+        build(estate, name)
+    estate.query(at=DAY, reads={"LAKE.marts.Once": 1})
+    for day, table in enumerate(["behind_a_view", "since_changed"]):
+        estate.query("select * from a_view", at=day * DAY, reads={f"lake.marts.{table}": 1})
+    estate.query("select * from shards", reads={"lake.marts.shard_*": 1})
+    estate.query("select * from marts.cached", gb=0, cache_hit=True)
+    estate.query("alter table renamed rename to live", gb=0)
+    build(estate, "new", "feeds_new", range(25, 31))
+    estate.manifest(
+        node("model.shop.exposed"),
+        node("model.shop.v", ["model.shop.exposed"], config={"materialized": "view"}),
         exposures=dict([node("exposure.shop.feed", ["model.shop.v"])]),
-    ),
-}
-
-
-@pytest.mark.parametrize("use", NEAR_MISSES)
-def test_a_table_with_any_sign_of_use_is_left_alone(estate, use):
-    build(estate, "t")
-    build(estate, "old")
-    NEAR_MISSES[use](estate)
+    )
 
     assert subjects(estate) == ["model old"]
 
@@ -80,6 +73,7 @@ def test_new_stopped_failing_and_irreplaceable_tables_are_left_alone(estate):
     build(estate, "stopped", days=range(15))
     build(estate, "failing", state="failed")
     build(estate, "history", kind="snapshot")
+    build(estate, "stored_failures", kind="test")
     for day in range(31):
         estate.query(at=day * DAY, gb=0, statement_type="insert", output_table="lake.marts.log")
 

@@ -1,5 +1,6 @@
 """A model whose daily cost stepped up, and has stayed up."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from datetime import date
 from statistics import median
@@ -51,7 +52,7 @@ def cost_jump(estate: Estate) -> Iterator[Draft]:
                 cause,
                 "The saving is the excess so far, spread over the period. It grows while it lasts.",
             ],
-            steps=[step, f"See each statement's part: lakebill trace {shapes[0].name}"],
+            steps=[step, f"See each statement: lakebill trace {shlex.quote(shapes[0].name or '')}"],
             gives_up="Whatever the change was for.",
             effects=[Cut(shape, runs_saved=min(excess_share, 1)) for shape in shapes],
         )

@@ -8,6 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from statistics import median
@@ -24,6 +25,7 @@ MIN_SLOWDOWN = 4
 HOUR = 3_600
 CADENCES = {168 * HOUR: "weekly", 24 * HOUR: "daily", 6 * HOUR: "every 6 hours", HOUR: "hourly"}
 _JITTER = 0.9
+_LATELY = 72 * HOUR
 _NAMED = 8
 
 
@@ -46,9 +48,10 @@ class Builds:
 def needless_refreshes(estate: Estate) -> Iterator[Draft]:
     estate.require_days(MIN_DAYS)
     tables = _builds(estate)
+    now = estate.workload.last_at.replace(tzinfo=UTC).timestamp()
     in_order = _pass_demand_upstream(tables)
     for builds in in_order:
-        builds.cadence_seconds = _slower_cadence(builds)
+        builds.cadence_seconds = _slower_cadence(builds, now)
     too_fast = {builds.flow.table: builds for builds in in_order if builds.cadence_seconds}
     for root in reversed(in_order):
         if too_fast.pop(root.flow.table, None):
@@ -103,15 +106,22 @@ def _is_free_to_slow(flow: Flow) -> bool:
     return is_alone and is_derived and bool(is_seen)
 
 
-def _slower_cadence(builds: Builds) -> int | None:
+def _slower_cadence(builds: Builds, now: float) -> int | None:
     """The slowest that is no slower than three in four of the gaps between needed builds."""
     if len(builds.starts) < MIN_SLOWDOWN * len(builds.needed):
         return None
     gaps = sorted(b - a for a, b in pairwise(builds.starts[at] for at in sorted(builds.needed)))
     fits = (seconds for seconds in CADENCES if seconds * _JITTER <= gaps[len(gaps) // 4])
-    cadence, span = next(fits, None), builds.starts[-1] - builds.starts[0]
-    is_much_slower = cadence and len(builds.starts) >= MIN_SLOWDOWN * (span / cadence + 1)
-    return cadence if is_much_slower else None
+    if (cadence := next(fits, None)) is None:
+        return None
+    # Lately too, or someone has slowed it already.
+    for span in (builds.starts[-1] - builds.starts[0], max(cadence, _LATELY)):
+        if (
+            len(builds.starts) - bisect_left(builds.starts, now - span)
+            < MIN_SLOWDOWN * span / cadence
+        ):
+            return None
+    return cadence
 
 
 def _draft(estate: Estate, chain: list[Builds]) -> Draft:

@@ -1,5 +1,6 @@
 """A dashboard that runs, and that nobody answers for."""
 
+import shlex
 from collections.abc import Iterator
 
 from lakebill.advice.dashboards import dashboards
@@ -22,7 +23,7 @@ def ownerless_dashboard(estate: Estate) -> Iterator[Draft]:
                 f"{len(running) - len(ownerless):,} of the {len(running):,} that run have one.",
             ],
             steps=[
-                f"See who runs it: lakebill trace {dashboard.id}",
+                f"See who runs it: lakebill trace {shlex.quote(dashboard.id)}",
                 "Name its team in cost/owners.toml. If nobody claims it, turn off its refresh.",
             ],
             gives_up="Nothing, if someone claims it.",

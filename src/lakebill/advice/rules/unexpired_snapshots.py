@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Direct, Draft
 from lakebill.advice.holdings import require_audit
+from lakebill.connections.trino import quote_table
 from lakebill.units import MIB, format_bytes
 
 MIN_SHARE_OF_CURRENT = 0.5
@@ -27,6 +28,7 @@ def unexpired_snapshots(estate: Estate) -> Iterator[Draft]:
         floor_bytes = max(MIN_SHARE_OF_CURRENT * current_bytes[held.name], MIN_BYTES)
         is_large = held.object_class == "history" and held.size_bytes >= floor_bytes
         if is_large and held.name.rpartition(".")[2] not in expired:
+            table = quote_table(held.namespace or "", held.table_name or "")
             yield Draft(
                 subject=f"table {held.name}",
                 summary="Old snapshots keep files that it no longer reads.",
@@ -38,7 +40,7 @@ def unexpired_snapshots(estate: Estate) -> Iterator[Draft]:
                 ],
                 steps=[
                     "See what an age would free: `lakebill storage --expire-after 7d`.",
-                    f"Schedule: ALTER TABLE {held.name} EXECUTE "
+                    f"Schedule: ALTER TABLE {table} EXECUTE "
                     "expire_snapshots(retention_threshold => '7d')",
                 ],
                 gives_up="Time travel and rollback to before that age.",

@@ -60,7 +60,7 @@ def unread_table(estate: Estate) -> Iterator[Draft]:
                 "Set `enabled: false` in its dbt config, or declare its reader as an exposure."
                 if flow.builder.kind == "model"
                 else f"Stop {flow.builder.subject}, which writes it.",
-                f"After a month without complaint: DROP TABLE {table}",
+                f"A month later: DROP TABLE {_quoted(table, flow.builder.dialect)}",
             ],
             gives_up="The table, until it is built again.",
             effects=[
@@ -69,6 +69,10 @@ def unread_table(estate: Estate) -> Iterator[Draft]:
             ],
             owned_like=flow.builder,
         )
+
+
+def _quoted(table: str, dialect: str) -> str:
+    return ".".join(exp.to_identifier(part, quoted=True).sql(dialect) for part in table.split("."))
 
 
 def _is_derived(flow: Flow) -> bool:
