@@ -140,6 +140,20 @@ def test_a_cluster_frees_capacity_but_its_storage_is_cash(daily):
     assert daily.advice(both).frees_capacity == 0
 
 
+def test_a_warehouse_saves_cash_only_when_it_can_sleep(estate):
+    stop = cut("stop", runs_saved=1)
+    for hour in range(12):
+        estate.tile("slow", at=hour * 3_600, wall_seconds=600)
+
+    assert estate.advice(stop, plan="snowflake").frees_capacity == 0
+
+    for minute in range(0, 12 * 60, 5):
+        estate.query("select other", at=minute * 60)
+    advice = estate.advice(stop, plan="snowflake")
+
+    assert advice.frees_capacity == pytest.approx(advice.monthly_saving) != 0
+
+
 def test_a_saving_that_cannot_be_priced_is_unknown_and_ranks_last(estate):
     estate.query(cpu_seconds=None)
     stored = rule("stored", lambda _: [Direct("files", Decimal(1))])

@@ -10,10 +10,9 @@ from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Draft, Finding
 from lakebill.advice.proofs import with_proof
 from lakebill.advice.rules import RULES, Rule
-from lakebill.advice.savings import Saving, savings_alone, savings_in_turn
+from lakebill.advice.savings import Saving, cash_share, savings_alone, savings_in_turn
 from lakebill.errors import LakebillError
 from lakebill.ledger import Selection
-from lakebill.pricing.shapes import Capacity, Cluster
 from lakebill.settings import Settings
 from lakebill.showback.figures import known_sum
 
@@ -79,8 +78,13 @@ def advise_on(
             not_run[rule.__name__] = str(reason).rstrip(".")
 
     kept, left_out = _worth_reporting(estate, drafts, min_saving)
-    in_turn = savings_in_turn(estate.workload, [candidate.draft for candidate in kept])
-    findings = [_finding(estate, *pair, kept) for pair in zip(kept, in_turn, strict=True)]
+    in_order = [candidate.draft for candidate in kept]
+    in_turn = savings_in_turn(estate.workload, in_order)
+    on_queries = sum((saving.engine for saving in in_turn if saving), Decimal(0))
+    idle_share = 1 - cash_share(estate.workload, in_order, on_queries)
+    findings = [
+        _finding(estate, *pair, kept, idle_share) for pair in zip(kept, in_turn, strict=True)
+    ]
     findings.sort(key=_rank)
     if prove:
         findings = [with_proof(estate, finding) for finding in findings]
@@ -129,7 +133,11 @@ def _rank(finding: Finding) -> tuple[bool, Decimal, Decimal]:
 
 
 def _finding(
-    estate: Estate, candidate: _Candidate, saving: Saving | None, all_: Sequence[_Candidate]
+    estate: Estate,
+    candidate: _Candidate,
+    saving: Saving | None,
+    all_: Sequence[_Candidate],
+    idle_share: Decimal,
 ) -> Finding:
     (rule, draft, saving_alone), shown = candidate, estate.shown
     costliest = max(draft.shapes, key=lambda shape: shape.monthly_cost or 0, default=None)
@@ -138,8 +146,7 @@ def _finding(
     if saving:
         # A fix that no longer pays for itself once others are made would not be made.
         total, earlier = max(saving.total, Decimal(0)), [all_[at] for at in saving.overlaps]
-        if _is_paid_anyway(estate.plan):
-            capacity = min(max(saving.engine, capacity), total)
+        capacity = round(min(max(saving.engine * idle_share, capacity), total), 10)
     return Finding(
         rule=rule,
         subject=shown(draft.subject),
@@ -159,9 +166,3 @@ def _finding(
         proof=None,
         draft=draft,
     )
-
-
-def _is_paid_anyway(plan: pricing.Plan) -> bool:
-    compute = plan.compute
-    has_baseline = isinstance(compute, Capacity) and compute.baseline_slots > 0
-    return has_baseline or isinstance(compute, Cluster)

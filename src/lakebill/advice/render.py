@@ -71,7 +71,7 @@ def print_advice(advice: Advice, *, limit: int = 20) -> None:
     if advice.frees_capacity:
         say(
             f"{_money(advice.frees_capacity, advice)} of the saving frees capacity rather than "
-            "cash: the bill falls only once the plan is resized. `lakebill size` finds the size."
+            "cash: that time is billed until the plan is resized. See `lakebill size`."
         )
     for note in advice.notes:
         say(note)
@@ -106,8 +106,9 @@ def _saving(finding: Finding, advice: Advice) -> str:
         cost = finding.monthly_cost
         return f"An unknown part of {_money(cost, advice)} a month." if cost else "Unknown."
     text = f"{_money(finding.monthly_saving, advice)} a month"
-    if finding.frees_capacity:
-        text += ", in capacity rather than cash"
+    if (capacity := format_money(finding.frees_capacity)) != "0.00":
+        is_all = capacity == format_money(finding.monthly_saving)
+        text += f", {'all' if is_all else capacity} of it capacity rather than cash"
     if finding.overlaps and finding.saving_alone != finding.monthly_saving:
         named, others = finding.overlaps[:_OVERLAPS_NAMED], finding.overlaps[_OVERLAPS_NAMED:]
         after = "; ".join(named) + (f"; {len(others):,} more" if others else "")

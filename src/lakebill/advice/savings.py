@@ -7,20 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import NamedTuple
 
-from lakebill.advice.finding import Added, Cut, Direct, Draft
+from lakebill.advice.finding import Added, Cut, Direct, Draft, Effect
 from lakebill.advice.shapes import Shape
-from lakebill.advice.workload import Change, Workload
+from lakebill.advice.workload import Change, Load, Workload
+from lakebill.pricing.shapes import PerByte
 
 _STEP = Decimal("1e-10")
-
-
-class Load(NamedTuple):
-    """A share of a shape's runs, changed."""
-
-    change: Change
-    runs: float
 
 
 @dataclass(frozen=True)
@@ -61,11 +54,8 @@ class _Fixed:
 
     def fix(self, position: int, draft: Draft) -> _Account:
         account = _Account()
-        cuts: dict[Shape, list[Cut]] = defaultdict(list)
         for effect in draft.effects:
             match effect:
-                case Cut():
-                    cuts[effect.shape].append(effect)
                 case Added(like, scanned_bytes, runs_per_month):
                     share = scanned_bytes / like.scanned_bytes if like.scanned_bytes else 1
                     runs = runs_per_month / like.runs_per_month
@@ -76,7 +66,7 @@ class _Fixed:
                         self._direct[what] += amount
                         self._touch(what, position, account)
                     account.direct = (account.direct or 0) + amount
-        for shape, its_cuts in cuts.items():
+        for shape, its_cuts in _by_shape(draft.effects).items():
             account.removed.append(_left(shape, self._cuts[shape]))
             self._cuts[shape] += its_cuts
             account.added.append(_left(shape, self._cuts[shape]))
@@ -95,6 +85,23 @@ def savings_alone(workload: Workload, drafts: Sequence[Draft]) -> list[Saving | 
 def savings_in_turn(workload: Workload, drafts: Sequence[Draft]) -> list[Saving | None]:
     fixed = _Fixed()
     return _priced(workload, [fixed.fix(*numbered) for numbered in enumerate(drafts)])
+
+
+def cash_share(workload: Workload, drafts: Sequence[Draft], engine_saving: Decimal) -> Decimal:
+    """How much of all these drafts' saving on queries the bill would show. The rest goes idle."""
+    if isinstance(workload.plan.compute, PerByte) or engine_saving <= 0:
+        return Decimal(1)
+    cuts = _by_shape(effect for draft in drafts for effect in draft.effects)
+    fixed = workload.replayed_cost(_left(*pair) for pair in cuts.items())
+    return min(max((workload.replayed_cost() - fixed) / engine_saving, Decimal(0)), Decimal(1))
+
+
+def _by_shape(effects: Iterable[Effect]) -> dict[Shape, list[Cut]]:
+    cuts = defaultdict(list)
+    for effect in effects:
+        if isinstance(effect, Cut):
+            cuts[effect.shape].append(effect)
+    return cuts
 
 
 def _priced(workload: Workload, accounts: list[_Account]) -> list[Saving | None]:

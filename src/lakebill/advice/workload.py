@@ -1,6 +1,6 @@
 """The queries to advise on, as a month, and what they would cost if they did less."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -11,8 +11,7 @@ from lakebill.attribution.side_tables import load
 from lakebill.errors import LakebillError
 from lakebill.files import sql_beside
 from lakebill.ledger import Ledger, Selection
-from lakebill.pricing.bill import charge, total_cost
-from lakebill.pricing.engine import meter_engine
+from lakebill.pricing.bill import Usage, charge, total_cost
 from lakebill.pricing.month import DAYS_OF_WORK, month_workload
 from lakebill.pricing.shapes import PerByte
 from lakebill.pricing.workload import missed_queries, observed_workload, within_limits
@@ -31,6 +30,13 @@ class Change(NamedTuple):
     shape: int
     bytes_kept: float = 1
     time_kept: float = 1
+
+
+class Load(NamedTuple):
+    """A share of a shape's runs, changed."""
+
+    change: Change
+    runs: float
 
 
 class Workload:
@@ -78,19 +84,20 @@ class Workload:
             for at, units in found.fetchall()
         }
 
-    def replayed_cost(self, without: Collection[int] = ()) -> Decimal:
-        """The engine's whole bill for a month, idle time included, if these shapes did not run."""
+    @within_limits()
+    def replayed_cost(self, loads: Iterable[Load] = ()) -> Decimal:
+        """A month on a plan that bills time, idle included, if these shapes did only this much."""
+        from lakebill.pricing.replay import Replay  # per-byte plans never wait for numpy
+
+        rows = (change._asdict() | {"runs": runs} for change, runs in loads)
+        load(self.db, "loads", {"shape": "UBIGINT", "time_kept": "DOUBLE", "runs": "DOUBLE"}, rows)
         whole = month_workload(self.db, self.month) if self.month else observed_workload(self.db)
-        shapes = ", ".join(map(str, without)) or "NULL"
-        gone = f"(FROM work WHERE shape IN ({shapes}))"
-        queries, arrivals = (
-            f"FROM ({rows}) ANTI JOIN {gone} USING (source, query_id)"
-            for rows in (whole.queries, whole.arrivals)
-        )
-        if not self.db.sql(f"{queries} LIMIT 1").fetchall():
-            return Decimal(0)
-        metered, _ = meter_engine(replace(whole, queries=queries, arrivals=arrivals), self.plan)
-        cost = total_cost(charge(metered.usage, self.plan))
+        arrivals = sql_beside(__file__, "replayed").format(arrivals=whole.arrivals)
+        usage = [
+            Usage(pool.sku, pool.period, "", pool.paid / pool.sku.price.unit_size, "modelled")
+            for pool in Replay(replace(whole, arrivals=arrivals)).pools(self.plan)
+        ]
+        cost = total_cost(charge(usage, self.plan))
         return cost if self.month else cost * DAYS_OF_WORK / self.days
 
     def _project(self, month: pricing.Month) -> list[str]:

@@ -35,6 +35,9 @@ def advise(
     scenario: Annotated[
         str | None, typer.Option(metavar="NAME", help="Which of the assumptions' months.")
     ] = None,
+    catalog: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The tables' catalog in .pyiceberg.yaml.")
+    ] = None,
     rules: Annotated[
         list[str] | None, typer.Option("--rule", metavar="RULE", help="Run only these rules.")
     ] = None,
@@ -68,6 +71,8 @@ def advise(
     refuse_together({"--patch": patch, "--apply": apply})
     floor = parse_amount("--min-saving", min_saving) if min_saving.strip("0.") else Decimal(0)
     settings, ledger = open_ledger(plan)
+    if catalog and catalog != settings.catalog:
+        settings = settings.model_copy(update={"catalog": catalog, "catalog_properties": {}})
     chosen = selection(since, until, run)
     assumptions = month and pricing.load_assumptions(settings.cost_dir / ASSUMPTIONS_FILE)
     found = advice.advise(

@@ -23,6 +23,14 @@ def test_two_checks_are_one_finding_priced_by_a_replay(estate):
     assert found.frees_capacity == 0
 
 
+def test_with_nothing_else_to_run_the_whole_bill_is_saved(estate):
+    every(estate, 300, "SELECT 1")
+
+    [found] = estate.findings(health_checks, plan="snowflake")
+
+    assert float(found.monthly_saving) == pytest.approx(30 * 3 * 24, rel=0.01)
+
+
 def test_a_warehouse_that_real_work_keeps_awake_is_left_alone(estate):
     every(estate, 300, "SELECT 1")
     every(estate, 400, "select * from orders", gb=1)

@@ -7,6 +7,7 @@ from sqlglot import exp
 from lakebill.advice.estate import Estate, MissingInputError
 from lakebill.advice.finding import Direct, Draft
 from lakebill.advice.shapes import Shape
+from lakebill.advice.workload import Change, Load
 from lakebill.pricing.shapes import PerSecond
 from lakebill.units import format_money
 
@@ -27,7 +28,8 @@ def health_checks(estate: Estate) -> Iterator[Draft]:
     if not probes:
         return
     probes.sort(key=lambda shape: -shape.runs_per_month)
-    now, quiet = workload.replayed_cost(), workload.replayed_cost([shape.id for shape in probes])
+    now = workload.replayed_cost()
+    quiet = workload.replayed_cost(Load(Change(shape.id), runs=0) for shape in probes)
     if float(now - quiet) < MIN_SHARE_OF_BILL * float(now):
         return
     yield Draft(
