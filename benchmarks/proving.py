@@ -79,6 +79,7 @@ class Bench:
             ),
             *TUNING,
             python=python,
+            COLUMNS=1_000,  # or it wraps its lines
         )
         ids = [json.loads(line)[1][0] for line in timing.output.splitlines()]
         return timing, self._cpu_seconds(user), ids

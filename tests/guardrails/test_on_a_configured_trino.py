@@ -77,7 +77,10 @@ def install_guardrails(folder, port):
             fs.native-local.enabled=true
             local.location={folder}
         """,
-        "access-control.properties": "access-control.name=file\nsecurity.config-file=etc/rules.json",
+        "access-control.properties": """
+            access-control.name=file
+            security.config-file=etc/rules.json
+        """,
     }
     for name, text in own.items():
         (folder / "etc" / name).write_text(text + "\n")

@@ -11,6 +11,7 @@ from lakebill.connections.store import s3_bucket
 
 pytestmark = pytest.mark.stack
 
+SOURCES = "sources: [{name: raw, schema: '{{ target.schema }}', tables: [{name: events}]}]"
 STAGING = "{{ config(materialized='view') }} select * from {{ source('raw', 'events') }}"
 REBUILT = "select day, sum(amount) as amount from {{ ref('staged') }} group by day"
 WINDOWED = """
@@ -42,7 +43,7 @@ def project(built, tmp_path):
             "dbt_project.yml": f"name: shop\nprofile: none\n{settings}",
             "models/daily.sql": daily,
             "models/staged.sql": staged,
-            "models/sources.yml": "sources: [{name: raw, schema: '{{ target.schema }}', tables: [{name: events}]}]",
+            "models/sources.yml": SOURCES,
             # It ignores the target, as many projects' own do.
             "macros/names.sql": "{% macro generate_schema_name(name, node) %}"
             f"{built.schema}"
@@ -169,7 +170,8 @@ def test_a_new_hook_runs_only_on_the_models_own_table(project, proof_of, table, 
 def test_ctrl_c_stops_the_query_and_drops_what_was_built(project, built, running_stack):
     endless = """
         select sum(bitwise_xor(amount * a, b * c)) as n from {{ ref('staged') }},
-        unnest(sequence(1, 9999)) t(a), unnest(sequence(1, 9999)) u(b), unnest(sequence(1, 98)) v(c)"""
+        unnest(sequence(1, 9999)) t(a), unnest(sequence(1, 9999)) u(b),
+        unnest(sequence(1, 98)) v(c)"""
     sides = project("before", REBUILT), project("after", endless)
     running = f"""
         SELECT regexp_extract(query, 'lakebill_prove_\\w{{8}}') FROM system.runtime.queries

@@ -64,7 +64,9 @@ def test_a_write_between_the_sides_is_not_seen_even_through_views(proof_of, trin
     monkeypatch.setattr(rows._Result, "tally", tally_then_write)
     view = f"{trino.schema}.outer_view"
     # From another schema, where the views' unqualified names mean nothing.
-    proof = proof_of(f"TABLE {view}", f"SELECT {view}.n, label FROM {view}", schema="elsewhere")
+    proof = proof_of(
+        f"TABLE {view}", f"SELECT {view}.n, label FROM -- a table\n{view}", schema="elsewhere"
+    )
 
     assert (proof.verdict, proof.after.rows, proof.notes) == ("same", 1, [])
     assert list(proof.snapshots) == [f"lake.{trino.schema}.live"]
@@ -136,6 +138,19 @@ def test_columns_left_out_of_the_comparison_are_still_measured(proof_of):
 
     assert (proof.verdict, proof.columns) == ("same", ["day"])
     assert proof.before.scanned_bytes > proof.after.scanned_bytes
+
+
+@pytest.mark.parametrize(
+    ("sql", "reason"),
+    [
+        ("WITH FUNCTION one() RETURNS integer RETURN 1 SELECT one()", "WITH FUNCTION"),
+        ("SELECT color('red')", "type cannot be compared"),
+    ],
+)
+def test_valid_sql_that_cannot_be_compared_is_unproven(proof_of, sql, reason):
+    proof = proof_of(sql, sql)
+
+    assert (proof.verdict, reason in proof.reason) == ("unproven", True)
 
 
 def test_a_mistake_is_reported_with_its_side_and_line(proof_of):

@@ -106,7 +106,8 @@ def test_a_true_rewrite_is_the_same(trino, before, after):
 
 
 def test_float_sums_in_another_order_are_the_same_only_within_the_tolerance(trino):
-    sums = "SELECT reduce({}, 0e0, (s, k) -> s + 1e0 / (k + n), s -> s) FROM UNNEST(sequence(1, 500)) t(n)"
+    sums = """SELECT reduce({}, 0e0, (s, k) -> s + 1e0 / (k + n), s -> s)
+        FROM UNNEST(sequence(1, 500)) t(n)"""
     up, down = sums.format("sequence(1, 99)"), sums.format("sequence(99, 1)")
 
     assert prove.compare(trino, up, down).same
@@ -144,6 +145,7 @@ def test_when_too_many_rows_differ_to_count_the_matches_are_unknown(trino, monke
     assert (found.same, found.matched_rows, len(found.sample)) == (False, None, 10)
 
 
+@pytest.mark.accept
 def test_the_widest_result_is_compared_to_its_last_column(trino):
     kinds = ("n", "n * 1e0", "CAST(n AS varchar)", "date_add('day', n, TIMESTAMP '2026-01-01')")
     cells = [kinds[at % len(kinds)] for at in range(rows.MAX_COLUMNS - 1)]

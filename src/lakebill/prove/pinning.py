@@ -60,7 +60,6 @@ class Pins:
             for start, end, kind in query.clock_readings()
         ]
         for table, name in tables:
-            start, end = table.parts[0].meta["start"], table.parts[-1].meta["end"] + 1
             source = quote_table(*name)
             if (snapshot_id := self._relations[name].snapshot_id) is not None:
                 self.snapshots[".".join(name)] = snapshot_id
@@ -70,9 +69,7 @@ class Pins:
                 edits += [(*span, "") for span in query.long_references(name[-1])]
             else:
                 self.unpinned.add(".".join(name))
-            if query.text[:start].rstrip().upper().endswith("TABLE"):  # short for SELECT * FROM
-                start, source = len(query.text[:start].rstrip()) - 5, f"SELECT * FROM {source}"
-            edits.append((start, end, source))
+            edits.append(query.replacing(table, source))
         return query.edited(edits)
 
     def _written_out(self, view: _Relation) -> str | None:

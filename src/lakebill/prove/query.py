@@ -3,6 +3,7 @@
 Changes are made to the text, at the places that sqlglot finds, so Trino runs what the user wrote.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 import sqlglot
@@ -36,6 +37,9 @@ class Query:
     def __init__(self, sql: str) -> None:
         statement = parse_statement(sql)
         self.text, self._tokens = statement.text, statement.tokens
+        match [token.text.upper() for token in self._tokens[:3]]:
+            case ["WITH", "FUNCTION" | "SESSION" as clause, name] if name not in ("AS", "("):
+                raise UnprovableError(f"Trino cannot put a WITH {clause} query inside another.")
         try:
             self._tree = sqlglot.parse_one(self.text, dialect="trino")
         except (ParseError, RecursionError) as error:
@@ -99,6 +103,13 @@ class Query:
         for column in self._tree.find_all(exp.Column):
             if column.db and column.table.lower() == table_name:
                 yield column.parts[0].meta["start"], column.args["table"].meta["start"]
+
+    def replacing(self, table: exp.Table, source: str) -> Edit:
+        start, end = table.parts[0].meta["start"], table.parts[-1].meta["end"] + 1
+        previous = self._tokens[bisect_left(self._tokens, start, key=lambda token: token.start) - 1]
+        if previous.token_type is TokenType.TABLE:  # short for SELECT * FROM
+            return previous.start, end, f"SELECT * FROM {source}"
+        return start, end, source
 
     def edited(self, edits: Iterable[Edit]) -> str:
         pieces, done = [], 0

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
-from lakebill.connections.trino import Result, Trino
+from lakebill.connections.trino import QueryFailedError, Result, Trino
 from lakebill.errors import LakebillError
 from lakebill.files import sql_beside
 from lakebill.prove.result import SampleRow, Side, UnprovableError
@@ -68,7 +68,9 @@ def compare(
     columns: Sequence[str] | None = None,
 ) -> Comparison:
     """Of all the columns, or of those named. The queries run as they are given."""
-    before, after = (_Result(trino, sql, columns) for sql in (before_sql, after_sql))
+    wanted = list(dict.fromkeys(name.lower() for name in columns or ()))
+    before = _Result(trino, "BEFORE", before_sql, wanted)
+    after = _Result(trino, "AFTER", after_sql, wanted)
     _require_same_columns(before.columns, after.columns)
     tallies = before.tally(), after.tally()
     sides = [Side.of([tally], sum(row[1] for row in tally.rows)) for tally in tallies]
@@ -102,15 +104,15 @@ def compare(
 class _Result:
     """A query's result, with the compared columns renamed c0, c1 and so on."""
 
-    def __init__(self, trino: Trino, sql: str, wanted: Sequence[str] | None) -> None:
-        self.trino = trino
+    def __init__(self, trino: Trino, side: str, sql: str, wanted: Sequence[str]) -> None:
+        self.trino, self._side = trino, side
         described = trino.run(f"SELECT * FROM ({sql}\n) LIMIT 0").columns
         if len(described) > MAX_COLUMNS:
-            raise UnprovableError(f"A result has over {MAX_COLUMNS} columns. Prove it in parts.")
+            raise UnprovableError(f"{side} has over {MAX_COLUMNS} columns. Prove it in parts.")
         names = [name.lower() for name, _ in described]
-        if missing := [name for name in wanted or () if name.lower() not in names]:
-            raise ColumnsDifferError(f"A result has no column {missing[0]}.")
-        places = [names.index(name.lower()) for name in wanted] if wanted else range(len(names))
+        if missing := [name for name in wanted if name not in names]:
+            raise ColumnsDifferError(f"{side} has no column {missing[0]}.")
+        places = [names.index(name) for name in wanted] if wanted else range(len(names))
         aliases = {place: f"c{number}" for number, place in enumerate(places)}
         values = [
             Value.typed(aliases.get(place, f"other{place}"), kind)
@@ -131,11 +133,15 @@ class _Result:
         }
 
     def tally(self) -> Result:
-        return self.trino.run(
-            sql_beside(__file__, "tally").format(
-                side=self.relation, other_bytes=_hashed_if_any(self._others), **self.hashing
-            )
+        counting = sql_beside(__file__, "tally").format(
+            side=self.relation, other_bytes=_hashed_if_any(self._others), **self.hashing
         )
+        try:
+            return self.trino.run(counting)
+        except QueryFailedError as error:
+            if error.error_name == "TYPE_MISMATCH":  # in our casts: the query itself was described
+                raise UnprovableError(f"A column's type cannot be compared. {error}") from error
+            raise QueryFailedError(f"{self._side}: {error}", error.error_name) from error
 
 
 def _hashed_if_any(values: Sequence[Value]) -> str:

@@ -69,27 +69,35 @@ def scratch_space(trino: Trino, catalog: str, shared_schema: str | None) -> Iter
     *in_catalog, schema = (shared_schema or mark).lower().split(".", 1)
     scratch = Scratch(in_catalog[0] if in_catalog else catalog, schema, f"{mark}_")
     place = quote_table(scratch.catalog, schema)
-    is_own = not shared_schema
-    try:
-        try:
-            trino.run(f"CREATE SCHEMA {place}" if is_own else f"SHOW TABLES FROM {place}")
-        except QueryFailedError as error:
-            is_own = False
-            raise LakebillError(
-                f"Cannot build in {scratch.catalog}.{schema}. {error}. "
-                "Name a schema that exists, and where you may create tables, with --scratch."
-            ) from error
-        yield scratch
-    finally:
+
+    def drop() -> None:
         listing = (
             f"SELECT table_name, table_type FROM {quote_table(scratch.catalog)}"
             f".information_schema.tables WHERE table_schema = {quote_literal(schema)}"
         )
         for table, kind in trino.run(listing).rows:
             if scratch.holds(name := (scratch.catalog, schema, table)):
-                trino.run(f"DROP {'VIEW' if kind == 'VIEW' else 'TABLE'} {quote_table(*name)}")
-        if is_own:
+                trino.run(
+                    f"DROP {'VIEW' if kind == 'VIEW' else 'TABLE'} IF EXISTS {quote_table(*name)}"
+                )
+        if not shared_schema:
             trino.run(f"DROP SCHEMA IF EXISTS {place}")
+
+    try:
+        try:
+            trino.run(f"SHOW TABLES FROM {place}" if shared_schema else f"CREATE SCHEMA {place}")
+        except QueryFailedError as error:
+            raise LakebillError(
+                f"Cannot build in {scratch.catalog}.{schema}. {error}. "
+                "Name a schema that exists, and where you may create tables, with --scratch."
+            ) from error
+        yield scratch
+    finally:
+        try:
+            drop()
+        except KeyboardInterrupt:  # it came just as the proof ended
+            drop()
+            raise
 
 
 def _name_at(tokens: list[Token]) -> Name:

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from lakebill.connections.trino import QueryFailedError, Result, Trino
+from lakebill.errors import LakebillError
 from lakebill.prove.result import UnprovableError
 from lakebill.settings import Settings
 from lakebill.units import GIB, format_bytes
@@ -21,6 +23,12 @@ class CappedSession(Trino):
         self, settings: Settings, schema: str | None, max_bytes: int, time_zone: str
     ) -> None:
         """`schema` is SCHEMA or CATALOG.SCHEMA."""
+        try:
+            ZoneInfo(time_zone)
+        except (KeyError, ValueError, OSError):
+            raise LakebillError(
+                f"{time_zone!r} is no time zone. Name one, like Europe/London."
+            ) from None
         catalog, _, schema = (schema or "").lower().rpartition(".")
         super().__init__(settings, catalog=catalog, schema=schema, time_zone=time_zone)
         self.catalog = catalog or self.coordinator.catalog

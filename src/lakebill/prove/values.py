@@ -63,7 +63,7 @@ class Value:
                 return f"IF({self.sql} IS NOT NULL, format('%s', {self.sql}))"
             case Type.JSON:
                 return f"json_format({self.sql})"
-            case Type.VARBINARY | Type.HLLSKETCH:
+            case Type.VARBINARY | Type.HLLSKETCH | Type.USERDEFINED:  # such as a tdigest
                 return f"to_hex(CAST({self.sql} AS varbinary))"
         return f"CAST({self.sql} AS varchar)"
 

@@ -85,7 +85,7 @@ class Version:
                 kept = {
                     key: value for key, value in properties.items() if key.lower() not in PLACEMENTS
                 }
-                node.config["properties"] = kept
+                node.config["properties"] = kept or None
             # A view costs nothing to make. What it costs to read is what a change to it changes.
             materialized = node.config.materialized
             if materialized in _STORED_AS_TABLES and (
