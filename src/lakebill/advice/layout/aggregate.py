@@ -1,6 +1,7 @@
 """The aggregate table that serves the most of a table's readers while staying small."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
@@ -10,10 +11,12 @@ from sqlglot import exp
 from lakebill.advice.layout.design import Design, column_name
 from lakebill.advice.layout.rollup import CannotServeError, Summary, serve
 from lakebill.advice.layout.study import Study, monthly_bytes
+from lakebill.advice.layout.whole_scans import scan_bytes
 from lakebill.advice.shapes import Shape
-from lakebill.connections.trino import Trino, quote_literal
+from lakebill.connections.trino import QueryFailedError, Trino, quote_literal
 from lakebill.estimate import samples
 from lakebill.estimate.physical import SMALL_FILE_BYTES
+from lakebill.pricing.month import DAYS_OF_WORK
 
 MIN_ROWS_A_GROUP = 20
 SHAPES, GRAINS_TRIED = 30, 4
@@ -57,6 +60,18 @@ class Aggregate:
             return ""
         return f" WITH (partitioning = {Design(tuple(fields)).properties(table)['partitioning']})"
 
+    @cached_property
+    def refresh_bytes(self) -> float:
+        columns = {column.name for column in self.query.find_all(exp.Column)}
+        return scan_bytes(self.study.estate, self.study.name, columns) or 0
+
+    @property
+    def refreshes_per_month(self) -> float:
+        """As often as its busiest writer runs. If none is recorded, daily."""
+        writers = self.study.estate.writers.get(self.study.name, ())
+        runs = (s.runs_per_month for s in writers if s.statement_type not in ("ddl", "other"))
+        return max(runs, default=DAYS_OF_WORK)
+
     def saved_bytes(self, shape: Shape) -> float:
         read = shape.reads[self.study.name]
         share = min((read.scanned_rows or self.detail_rows) / self.detail_rows, 1)
@@ -66,17 +81,27 @@ class Aggregate:
         return _served(self.study, shape, self.summary, source or self.table)
 
 
+def servable(study: Study) -> list[Shape]:
+    """The heaviest first. A test is left to check the rows themselves."""
+    selects = (s for s in study.readers if s.statement_type == "select" and s.kind != "test")
+    found = []
+    for shape in sorted(selects, key=lambda shape: -monthly_bytes(shape, study.name))[:SHAPES]:
+        with suppress(CannotServeError, RecursionError):
+            _served(study, shape, Summary(), exp.table_("summary"))
+            found += [shape] if monthly_bytes(shape, study.name) else []
+    return found
+
+
 def best_aggregate(study: Study, shapes: Sequence[Shape]) -> Aggregate | None:
-    """From the heaviest query down, each joins if the aggregate would still be small."""
+    """Each query in turn joins, if the aggregate would still be small."""
     summary, served, ratios = Summary(), list[Shape](), dict[frozenset[exp.Expr], float]()
-    for shape in sorted(shapes, key=lambda shape: -monthly_bytes(shape, study.name))[:SHAPES]:
-        try:
-            _served(study, shape, wider := summary.copy(), exp.table_("summary"))
-        except (CannotServeError, RecursionError):
-            continue
-        if (grain := frozenset(wider.grain)) not in ratios and len(ratios) < GRAINS_TRIED:
+    for shape in shapes:
+        _served(study, shape, wider := summary.copy(), exp.table_("summary"))
+        grain = frozenset(wider.grain)
+        is_too_fine = any(tried <= grain and ratios[tried] < MIN_ROWS_A_GROUP for tried in ratios)
+        if grain not in ratios and not is_too_fine and len(ratios) < GRAINS_TRIED:
             ratios[grain] = _rows_a_group(study, wider)
-        if ratios.get(grain, 0) >= MIN_ROWS_A_GROUP and monthly_bytes(shape, study.name):
+        if ratios.get(grain, 0) >= MIN_ROWS_A_GROUP:
             summary = wider
             served.append(shape)
     return Aggregate(study, summary, served, ratios[frozenset(summary.grain)]) if served else None
@@ -98,7 +123,11 @@ def _rows_a_group(study: Study, summary: Summary) -> float:
     paths = ", ".join(quote_literal(file.file_path) for file in files)
     groups = Summary(summary.grain, {exp.Count(this=exp.Star()): "n"}).query(_table(study.name))
     sampled = groups.where(f'"$path" IN ({paths})', dialect="trino").sql("trino")
-    [(mean,)] = Trino(study.estate.settings).run(f"SELECT avg(n) FROM ({sampled})").rows
+    try:
+        [(mean,)] = Trino(study.estate.settings).run(f"SELECT avg(n) FROM ({sampled})").rows
+    except QueryFailedError as error:
+        study.estate.notes.append(f"Passed over an aggregate of {study.name}: {error.error_name}.")
+        return 0
     return float(mean or 0)
 
 

@@ -15,10 +15,9 @@ from lakebill.advice.estate import Estate
 from lakebill.advice.holdings import holdings
 from lakebill.advice.layout.design import Field
 from lakebill.advice.layout.reach import Reach, reaches
-from lakebill.advice.layout.study import Study, studies
+from lakebill.advice.layout.study import TABLES, Study, first_few, studies
 from lakebill.pricing.plan import Tier
 
-TABLES = 5
 MONTHS = 12  # in which all that is moved is assumed to be read once, and the move to be repaid
 
 
@@ -43,7 +42,8 @@ def largest_by_time(estate: Estate) -> list[tuple[Study, Field]]:
             found[name] = Study(estate, name, table)
     by_size = sorted(found.values(), key=lambda study: (-study.size_bytes, study.name))
     fields = ((study, study.design.time_field(study.table)) for study in by_size)
-    return [(study, field) for study, field in fields if field and not study.is_rebuilt][:TABLES]
+    timed = {study: field for study, field in fields if field and not study.is_rebuilt}
+    return [(study, timed[study]) for study in first_few([*timed], "cold partitions")]
 
 
 def best_move(study: Study, field: Field) -> Move | None:
@@ -53,19 +53,25 @@ def best_move(study: Study, field: Field) -> Move | None:
     newest = int(field.transform.transform(kind)(began) or 0)
     if not (old := _not_yet_moved(study, field, newest)):
         return None
-    readers = reaches(study, field)
+    # Trino is asked only if the readers that are sure to reach the old files leave a saving.
+    readers, rows = reaches(study, field), sum(file.record_count for file in study.files)
+    sure = [reach for reach in readers if (reach.most_rows or 0) >= rows]
+    if not any(_moves(study.estate, newest, old, sure)):
+        return None
     ends = {newest, *(int(reach.oldest) for reach in readers if -inf < reach.oldest < newest)}
     moves = (
         move
         for end in sorted(ends)
-        for move in _moves(study.estate, end, [file for at, file in old if at < end], readers)
-        if move.saving > 0
+        for move in _moves(study.estate, end, old, [r for r in readers if r.oldest < end])
     )
     return max(moves, key=lambda move: move.saving, default=None)
 
 
-def _moves(estate: Estate, end: int, old: list[DataFile], readers: list[Reach]) -> Iterator[Move]:
-    crossing = [reach for reach in readers if reach.oldest < end]
+def _moves(
+    estate: Estate, end: int, dated: list[tuple[int, DataFile]], crossing: list[Reach]
+) -> Iterator[Move]:
+    """Those that save anything."""
+    old = [file for at, file in dated if at < end]
     read_bytes = sum(reach.monthly_bytes for reach in crossing)
     for name, tier in _colder_tiers(estate) if read_bytes < inf else ():
         # A smaller file would be billed for more than it holds.
@@ -74,7 +80,8 @@ def _moves(estate: Estate, end: int, old: list[DataFile], readers: list[Reach]) 
             today, colder = (estate.storage_cost(size, len(files), at) for at in (None, name))
             retrieval = _retrieval(estate, tier, read_bytes + size / MONTHS)
             moving = estate.request_cost("PUT", len(files) / MONTHS)
-            yield Move(name, end, files, crossing, retrieval, today - colder - retrieval - moving)
+            if (saving := today - colder - retrieval - moving) > 0:
+                yield Move(name, end, files, crossing, retrieval, saving)
 
 
 def _colder_tiers(estate: Estate) -> Iterator[tuple[str, Tier]]:

@@ -12,7 +12,7 @@ from pyiceberg.table.snapshots import Operation, Snapshot, ancestors_of
 
 from lakebill.advice.estate import Estate
 from lakebill.advice.layout.design import Design, Field, buckets_of, column_name, periods_of
-from lakebill.advice.layout.study import Outcome, Study, monthly_bytes, studies
+from lakebill.advice.layout.study import Outcome, Study, first_few, monthly_bytes, studies
 from lakebill.advice.usage.readers import Readers
 from lakebill.estimate.physical import ROW_GROUP_BYTES
 from lakebill.estimate.reading import Reading
@@ -39,7 +39,7 @@ class Mismatch:
     study: Study
     outcome: Outcome
     field_id: int  # the column that the better layout serves
-    readings: list[Reading]  # the scans that filter by it, the heaviest first
+    reading: Reading  # the heaviest scan that filters by it
 
     @property
     def column(self) -> str:
@@ -47,8 +47,8 @@ class Mismatch:
 
     @cached_property
     def compaction(self) -> Compaction | None:
-        """The last one after which the heaviest filter opened twice the share of rows."""
-        table, reading = self.study.table.table, self.readings[0]
+        """The last one after which the heaviest filter opened half as many rows again."""
+        table, reading = self.study.table.table, self.reading
         domains = {self.field_id: reading.domains[self.field_id]}
 
         def share_opened(snapshot: Snapshot) -> float:
@@ -62,13 +62,13 @@ class Mismatch:
         for snapshot in islice(rewrites, COMPACTIONS_TRIED):
             if parent := table.snapshot_by_id(snapshot.parent_snapshot_id or 0):
                 before, after = share_opened(parent), share_opened(snapshot)
-                if after > 2 * before:
+                if after > 1.5 * before:
                     at = datetime.fromtimestamp(snapshot.timestamp_ms / 1000, UTC)
                     return Compaction(at, before, after)
         return None
 
     def evidence(self) -> str:
-        study, reading = self.study, self.readings[0]
+        study, reading = self.study, self.reading
         return (
             f"It is {study.design.describe(study.table)}. Its heaviest filter on {self.column} "
             f"leaves {len(reading.expected):,} of {len(study.files):,} files to be opened."
@@ -77,70 +77,89 @@ class Mismatch:
 
 def mismatches(estate: Estate) -> list[Mismatch]:
     """For `estate.shared`."""
-    found: list[Mismatch] = []
-    for study in estate.shared(studies):
+    kept = {study: _room_to_improve(study) for study in estate.shared(studies)}
+    found: list[Mismatch | None] = []
+    for study in first_few([study for study in kept if kept[study]], "a better layout"):
         try:
-            found += filter(None, [_mismatch(study)])
+            found.append(_mismatch(study, kept[study] or study.design))
         except NotModelledError as reason:
             estate.notes.append(f"Passed over the layout of {study.name}: {reason}.")
-    return found
+    return list(filter(None, found))
 
 
-def _mismatch(study: Study) -> Mismatch | None:
+def _room_to_improve(study: Study) -> Design | None:
+    """The fields that are in use, if they leave partitions large enough to split or sort.
+
+    One that anything filters or joins on stays, even if that filter defeats pruning today.
+    """
     if study.size_bytes < 2 * MIN_PARTITION_BYTES:
         return None
-    readers, table = study.estate.shared(Readers).of(study.name), study.table
+    readers = study.estate.shared(Readers).of(study.name)
     filtered = {name for reader in readers for name in reader.filtered}
     named = filtered.union(*(reader.joined for reader in readers))
-    # A field that anything filters or joins on stays, even if that filter defeats pruning today.
-    used = Design(tuple(f for f in study.design.merged if column_name(table, f.source_id) in named))
-    if (
-        not filtered
-        or study.size_bytes / study.rewritten(used).partitions < 2 * MIN_PARTITION_BYTES
-    ):
-        return None
+    fields = (f for f in study.design.merged if column_name(study.table, f.source_id) in named)
+    used = Design(tuple(fields))
+    return used if filtered and _partition_bytes(study, used) >= 2 * MIN_PARTITION_BYTES else None
 
-    weights, readings = Counter[int](), dict[int, list[Reading]]()
-    for shape, scans in study.planned.items():
-        for reading in scans:
-            for field_id in reading.domains.keys() & {
-                field.field_id for field in table.schema.fields
-            }:
-                weights[field_id] += round(monthly_bytes(shape, study.name))
-                readings.setdefault(field_id, []).append(reading)
-    candidates = {
+
+def _mismatch(study: Study, used: Design) -> Mismatch | None:
+    """Sorting is the last resort: Trino skips only row groups by it, and writers must help."""
+    readings = _filters(study)
+    splits = {
         design: field_id
-        for field_id, _ in weights.most_common(COLUMNS_TRIED)
-        for design in _designs(study, used, readings[field_id][0], field_id)
+        for field_id in readings
+        for design in _splits(study, used, readings[field_id], field_id)
+        if _is_reasonable(study, design)
     }
-    outcome = study.best(design for design in candidates if _is_reasonable(study, design))
-    if not outcome or outcome.monthly_bytes_saved < max(
-        outcome.monthly_bytes_before * MIN_SHARE_SAVED, study.size_bytes
-    ):
-        return None
-    field_id = candidates[outcome.design]
-    return Mismatch(study, outcome, field_id, readings[field_id])
-
-
-def _designs(study: Study, used: Design, reading: Reading, field_id: int) -> Iterator[Design]:
-    table, domain = study.table, reading.domains[field_id]
-    own = [field for field in used.merged if field.source_id == field_id]
-    if own:
-        coarser = {*own, *own[0].coarser(table)}
-        is_finest = own[0].transform_name == "identity"
-        finer = (f for f in periods_of(table, field_id) if f not in coarser and not is_finest)
-        yield from (replace(used.swapped(own[0]), split=field) for field in finer)
-        return
-    # A column that follows the order of the files is pruned by their statistics already.
-    if len(table.matching(study.files, {field_id: domain})) * 2 < len(study.files):
-        return
-    yield from (replace(used, split=field) for field in _fields(study, table, field_id))
-    file_bytes = min(study.size_bytes / study.rewritten(used).partitions, GIB)
+    file_bytes = min(_partition_bytes(study, used), GIB)
     group_bytes = min(int(file_bytes / ROW_GROUPS_WANTED) // MIB * MIB, ROW_GROUP_BYTES)
-    yield replace(used, sort_id=field_id, row_group_bytes=max(group_bytes, MIN_ROW_GROUP_BYTES))
+    sorts = {
+        Design(used.merged, None, field_id, max(group_bytes, MIN_ROW_GROUP_BYTES)): field_id
+        for field_id in readings
+        if _is_scattered(study, readings[field_id], field_id)
+    }
+    for candidates in (splits, sorts):
+        outcome = study.best(candidates)
+        enough = max(
+            outcome.monthly_bytes_before * MIN_SHARE_SAVED if outcome else 0, study.size_bytes
+        )
+        if outcome and outcome.monthly_bytes_saved >= enough:
+            field_id = candidates[outcome.design]
+            return Mismatch(study, outcome, field_id, readings[field_id])
+    return None
 
 
-def _fields(study: Study, table: TableFiles, field_id: int) -> list[Field]:
+def _filters(study: Study) -> dict[int, Reading]:
+    """The columns that Trino brings the most filtering on, each with its heaviest scan."""
+    columns = {field.field_id for field in study.table.schema.fields}
+    weights, heaviest = Counter[int](), dict[int, Reading]()
+    for shape, readings in study.planned.items():
+        for reading in readings:
+            for field_id in reading.domains.keys() & columns:
+                weights[field_id] += round(monthly_bytes(shape, study.name))
+                heaviest.setdefault(field_id, reading)
+    return {field_id: heaviest[field_id] for field_id, _ in weights.most_common(COLUMNS_TRIED)}
+
+
+def _splits(study: Study, used: Design, reading: Reading, field_id: int) -> Iterator[Design]:
+    """By one more column, or by a shorter period of one that it is partitioned by."""
+    table = study.table
+    own = next((field for field in used.merged if field.source_id == field_id), None)
+    if own and own in (periods := periods_of(table, field_id)):
+        yield from (replace(used.swapped(own), split=f) for f in periods[periods.index(own) + 1 :])
+    elif not own and _is_scattered(study, reading, field_id):
+        yield from (replace(used, split=field) for field in _fields(study, field_id))
+
+
+def _is_scattered(study: Study, reading: Reading, field_id: int) -> bool:
+    """A column that follows the order of the files is pruned by their statistics already."""
+    matching = study.table.matching(study.files, {field_id: reading.domains[field_id]})
+    is_partitioned = any(field.source_id == field_id for field in study.design.merged)
+    return len(matching) * 2 > len(study.files) and not is_partitioned
+
+
+def _fields(study: Study, field_id: int) -> list[Field]:
+    table = study.table
     if periods := periods_of(table, field_id):
         return periods
     has_few_values = len(set(study.values(field_id).sample)) <= MAX_IDENTITY_VALUES
@@ -148,7 +167,9 @@ def _fields(study: Study, table: TableFiles, field_id: int) -> list[Field]:
 
 
 def _is_reasonable(study: Study, design: Design) -> bool:
-    partitions = study.rewritten(design).partitions
-    most = max(MAX_PARTITIONS, study.size_bytes / GIB)
-    limit = min(study.size_bytes / MIN_PARTITION_BYTES, most)
-    return 0 < partitions <= limit or not design.split
+    most = min(study.size_bytes / MIN_PARTITION_BYTES, max(MAX_PARTITIONS, study.size_bytes / GIB))
+    return 0 < study.rewritten(design).partitions <= most
+
+
+def _partition_bytes(study: Study, design: Design) -> float:
+    return study.size_bytes / study.rewritten(design).partitions

@@ -15,6 +15,7 @@ SELECT
     shape,
     table_name,
     coalesce(fsum(scanned_bytes * per_month), 'infinity') AS monthly_bytes,
+    max(scanned_rows) AS most_rows,
     list_distinct([
         arg_min(run, run.ran_at), arg_min(run, earliest_date), arg_max(run, scanned_rows)
     ]) AS runs

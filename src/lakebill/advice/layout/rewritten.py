@@ -15,12 +15,11 @@ from pyiceberg.manifest import DataFile
 
 from lakebill.advice.layout.design import Design, Field
 from lakebill.advice.layout.values import Values
+from lakebill.advice.layout.whole_scans import MEASURED_FILES
 from lakebill.estimate.domains import Domain
 from lakebill.estimate.physical import FOOTER_BYTES, Layout
 from lakebill.estimate.reading import Reading
 from lakebill.estimate.tables import TableFiles
-
-_MEASURED_FILES = 200  # whose column sizes stand for the table's
 
 
 class Fetched(NamedTuple):
@@ -96,7 +95,7 @@ class Rewritten:
 
     def _mean_file(self, files: list[DataFile], share: float) -> Layout:
         """One that holds this share of these files' rows."""
-        measured = files[:: ceil(len(files) / _MEASURED_FILES)]
+        measured = files[:: ceil(len(files) / MEASURED_FILES)]
         sizes = Counter[int]()
         for file in measured:
             sizes.update(dict(file.column_sizes or {}))

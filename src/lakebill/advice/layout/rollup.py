@@ -13,7 +13,7 @@ from sqlglot import exp
 from lakebill.advice.usage.names import full_name
 from lakebill.advice.usage.statement import positions_in
 
-_VOLATILE = (exp.Rand, exp.Uuid, exp.CurrentDate, exp.CurrentTimestamp, exp.CurrentTime)
+_CLOCKS = (exp.CurrentDate, exp.CurrentTimestamp, exp.CurrentTime)
 # A test's literal changes from run to run, so the grain is what is tested, and not the result.
 _TESTS = (exp.Predicate, exp.Connector, exp.Not, exp.Case, exp.If)
 _SCALARS = (exp.Column, exp.Func, exp.Binary, exp.AtTimeZone)
@@ -50,6 +50,8 @@ def serve(
     source: exp.Expr,
 ) -> exp.Expr:
     """The query over `source`, adding to `summary` whatever that must then hold."""
+    if query.find(exp.Rand, exp.Uuid):
+        raise CannotServeError
     query = query.copy()
     found = [node for node in query.find_all(exp.Table) if full_name(node, schema) == table]
     if len(found) != 1 or not _is_plain_source(found[0]) or not found[0].parent_select:
@@ -91,7 +93,7 @@ class _Splitter:
             if at <= len(select.expressions)
         }
         keys = [item.unalias() for item in numbered if not item.find(exp.AggFunc)]
-        self._keys = {key.copy() for key in (*group.expressions, *keys)}
+        self._keys = set(map(_bare, (*group.expressions, *keys)))
 
         for clause in (select.args.get("where"), group, *(join.args.get("on") for join in joins)):
             self._of_rows(clause)
@@ -123,7 +125,7 @@ class _Splitter:
         if isinstance(call, exp.AggFunc) and not isinstance(node.parent, exp.Window):
             self._is_aggregate = True
             self._of_aggregate(node, call)
-        elif node in self._keys or isinstance(node, exp.Column | exp.Query):
+        elif _bare(node) in self._keys or isinstance(node, exp.Column | exp.Query):
             self._of_rows(node)
         elif isinstance(node, exp.Anonymous):  # it may be an aggregate that sqlglot does not know
             raise CannotServeError
@@ -132,7 +134,7 @@ class _Splitter:
                 self._of_groups(child, results)
 
     def _of_aggregate(self, node: exp.Expr, call: exp.Expr) -> None:
-        is_own = self._is_stored(node) or not node.find(exp.Column, *_VOLATILE)
+        is_own = self._is_stored(node) or not node.find(exp.Column, *_CLOCKS)
         if call.expressions:  # max(x, n)
             raise CannotServeError
         if isinstance(call.this, exp.Distinct) or (
@@ -185,7 +187,7 @@ class _Splitter:
     def _is_stored(self, node: exp.Expr) -> bool:
         """Whether it depends on the table's row and on nothing else."""
         columns = list(node.find_all(exp.Column))
-        is_pure = not node.find(exp.Query, exp.Placeholder, *_VOLATILE)
+        is_pure = not node.find(exp.Query, exp.Placeholder, *_CLOCKS)
         return bool(columns) and is_pure and all(map(self._is_own, columns))
 
     def _is_own(self, column: exp.Column) -> bool:

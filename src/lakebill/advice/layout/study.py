@@ -1,6 +1,6 @@
 """One table with its main readers, as Trino plans them, and how they would fare after a rewrite."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -19,8 +19,9 @@ from lakebill.estimate.reading import Reading
 from lakebill.estimate.tables import NotModelledError, TableFiles
 from lakebill.sqltext.statement import BadStatementError
 
-TABLES = 20  # those that the most is read from
-SHAPES = 8  # of each, that many of the heaviest readers and that many of the most frequent
+MIN_SHARE_OF_BYTES = 0.01  # that are read from a table, for its metadata to be loaded
+TABLES = 5  # that each rule asks Trino about
+HEAVIEST, MOST_FREQUENT = 6, 2  # of a table's readers, those that are planned
 NEAR_BEST = 0.95  # a simpler design is preferred if it saves this share of what the best does
 
 
@@ -89,11 +90,15 @@ class Study:
         made = sum(s.queries for s in writers if s.statement_type == "create_table_as")
         return node.materialized == "table" if node and node.kind == "model" else made > 1
 
+    @property
+    def partitions(self) -> int:
+        return self.rewritten(self.design).partitions
+
     @cached_property
     def planned(self) -> dict[Shape, list[Reading]]:
         heaviest = sorted(self.readers, key=lambda shape: -monthly_bytes(shape, self.name))
         frequent = sorted(self.readers, key=lambda shape: -shape.runs_per_month)
-        chosen = dict.fromkeys(heaviest[:SHAPES] + frequent[:SHAPES])
+        chosen = dict.fromkeys(heaviest[:HEAVIEST] + frequent[:MOST_FREQUENT])
         return {shape: found for shape in chosen if (found := self.readings(shape))}
 
     def readings(self, shape: Shape, sql: str | None = None) -> list[Reading]:
@@ -137,14 +142,20 @@ class Study:
 
 
 def studies(estate: Estate) -> list[Study]:
-    """For `estate.shared`."""
-    _ = estate.estimator
-
-    def spent(name: str) -> float:
-        return sum(monthly_bytes(shape, name) for shape in estate.readers[name])
-
-    names = sorted(filter(spent, estate.readers), key=spent, reverse=True)[:TABLES]
+    """The most read first. For `estate.shared`."""
+    read = {name: sum(monthly_bytes(s, name) for s in on) for name, on in estate.readers.items()}
+    least = max(sum(read.values()) * MIN_SHARE_OF_BYTES, 1)
+    ranked = sorted(read, key=lambda name: -read[name])
+    names = [name for at, name in enumerate(ranked) if read[name] >= (least if at >= TABLES else 1)]
     return [Study(estate, name, table) for name in names if (table := estate.table(name))]
+
+
+def first_few(suspects: Sequence[Study], sought: str) -> Sequence[Study]:
+    if others := suspects[TABLES:]:
+        others[0].estate.notes.append(
+            f"Passed over: {len(others):,} tables that may have {sought}, after the first {TABLES}."
+        )
+    return suspects[:TABLES]
 
 
 def monthly_bytes(shape: Shape, table: str) -> float:

@@ -39,12 +39,12 @@ class Values:
         is_time, rows, unplaced = field.is_time(self._table), dict[Any, float](), 0
         for file in self._files:
             bounds = self._table.bounds(file, self._field_id) if is_time else (None, None)
-            low, high = map(apply, bounds)
+            low, high = apply(bounds[0]), apply(bounds[1])
             if low is None or high is None or high - low >= EVEN_PERIODS:
                 unplaced += file.record_count
                 continue
-            for value in range(low, high + 1):
-                rows[value] = rows.get(value, 0) + file.record_count / (high + 1 - low)
+            for period in range(low, high + 1):
+                rows[period] = rows.get(period, 0) + file.record_count / (high + 1 - low)
         for value, count in Counter(map(apply, self.sample if unplaced else ())).items():
             rows[value] = rows.get(value, 0) + unplaced * count / len(self.sample)
         total = sum(rows.values())

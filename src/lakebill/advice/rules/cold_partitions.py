@@ -61,7 +61,7 @@ def _draft(study: "Study", field: "Field", move: "Move") -> Draft:
         gives_up=(
             f"Each read of them is billed. The saving is net of {estate.plan.currency} "
             f"{format_money(move.retrieval)} a month for that, with one full read a year "
-            f"(assumed). A file that goes within {tier.minimum_days} days is billed for them all, "
+            f"(assumed). A file deleted within {tier.minimum_days} days is billed for them all, "
             "and the tier's requests may cost more than the plan's."
         ),
         effects=[Direct(study.name, move.saving)],

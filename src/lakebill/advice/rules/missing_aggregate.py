@@ -1,7 +1,6 @@
 """Many queries that sum the same detail again, where one small table could serve them all."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -11,13 +10,10 @@ from sqlglot import exp
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Added, Cut, Draft
 from lakebill.advice.shapes import Shape
-from lakebill.connections.trino import QueryFailedError
-from lakebill.pricing.month import DAYS_OF_WORK
 from lakebill.units import format_bytes
 
 if TYPE_CHECKING:
     from lakebill.advice.layout.aggregate import Aggregate
-    from lakebill.advice.layout.study import Study
 
 MIN_RUNS_PER_MONTH = 100
 MIN_RETURN = 3  # bytes saved, for each that refreshing reads
@@ -26,33 +22,30 @@ _SHOWN = 3
 
 def missing_aggregate(estate: Estate) -> Iterator[Draft]:
     _ = estate.estimator  # the imports wait for it, since they are slow
-    from lakebill.advice.layout.aggregate import best_aggregate
-    from lakebill.advice.layout.study import studies
+    from lakebill.advice.layout.aggregate import best_aggregate, servable
+    from lakebill.advice.layout.study import first_few, studies
 
-    for study in estate.shared(studies):
-        shapes = [s for s in study.readers if s.statement_type == "select" and s.kind != "test"]
-        if sum(shape.runs_per_month for shape in shapes) >= MIN_RUNS_PER_MONTH:
-            with suppress(QueryFailedError):  # Trino no longer accepts what they summed
-                if (found := best_aggregate(study, shapes)) and (draft := _draft(study, found)):
-                    yield draft
+    shapes = {study: servable(study) for study in estate.shared(studies)}
+    suspects = [study for study in shapes if _runs(shapes[study]) >= MIN_RUNS_PER_MONTH]
+    for study in first_few(suspects, "use for an aggregate"):
+        aggregate = best_aggregate(study, shapes[study])
+        if aggregate and _runs(aggregate.shapes) >= MIN_RUNS_PER_MONTH and _pays(aggregate):
+            yield _draft(aggregate)
 
 
-def _draft(study: "Study", aggregate: "Aggregate") -> Draft | None:
-    estate, shapes = study.estate, aggregate.shapes
-    writers = (
-        s for s in estate.writers.get(study.name, ()) if s.statement_type not in ("ddl", "other")
-    )
-    refreshes = max((shape.runs_per_month for shape in writers), default=DAYS_OF_WORK)
-    refresh_bytes = estate.estimator.estimate(aggregate.query.sql("trino")).physical.expected_bytes
+def _runs(shapes: Iterable[Shape]) -> float:
+    return sum(shape.runs_per_month for shape in shapes)
+
+
+def _pays(aggregate: "Aggregate") -> bool:
+    saved = sum(aggregate.saved_bytes(shape) * shape.runs_per_month for shape in aggregate.shapes)
+    return saved >= aggregate.refresh_bytes * aggregate.refreshes_per_month * MIN_RETURN
+
+
+def _draft(aggregate: "Aggregate") -> Draft:
+    study, estate, shapes = aggregate.study, aggregate.study.estate, aggregate.shapes
+    refreshes, refresh_bytes = aggregate.refreshes_per_month, aggregate.refresh_bytes
     cuts = [Cut(shape, aggregate.saved_bytes(shape), study.name) for shape in shapes]
-    saved = sum(cut.saved_bytes * cut.shape.runs_per_month for cut in cuts)
-    runs = sum(shape.runs_per_month for shape in shapes)
-    if (
-        not refresh_bytes
-        or runs < MIN_RUNS_PER_MONTH
-        or saved < refresh_bytes * refreshes * MIN_RETURN
-    ):
-        return None
 
     def shown(tree: exp.Expr) -> str:
         return estate.shown_sql(tree.sql("trino", comments=False))
@@ -64,11 +57,13 @@ def _draft(study: "Study", aggregate: "Aggregate") -> Draft | None:
         + (f", as a dbt model that refers to {study.node.name}." if study.node else "."),
         *(f"In {shape.subject}: {shown(aggregate.served(shape))};" for shape in shapes),
     ]
+    if aggregate.query.find(exp.Literal):
+        steps.append("Check that the table's literals are the same in every run of those queries.")
     if estate.masked:
-        steps.append("--unmask shows the literals in place of each ?.")
+        steps.append("--unmask shows each literal in place of its ?.")
     return Draft(
         subject=f"table {study.name}",
-        summary=f"One aggregate table could serve {runs:,.0f} queries a month that sum its rows.",
+        summary=f"One aggregate table could serve {_runs(shapes):,.0f} of its queries a month.",
         evidence=[
             f"At the grain they need, its {aggregate.detail_rows:,} rows come to about "
             f"{aggregate.rows:,} (modelled from a sample).",

@@ -13,14 +13,15 @@ MIN_FILES_A_PARTITION = 4
 def small_files(estate: Estate) -> Iterator[Draft]:
     _ = estate.estimator  # the imports wait for it, since they are slow
     from lakebill.advice.layout.drafting import rewrite_draft
-    from lakebill.advice.layout.study import studies
+    from lakebill.advice.layout.study import first_few, studies
 
-    for study in estate.shared(studies):
-        if study.file_count < MIN_FILES or study.is_rebuilt or not study.has_small_files:
-            continue
-        partitions = study.rewritten(study.design).partitions
-        if study.file_count < partitions * MIN_FILES_A_PARTITION:
-            continue
+    suspects = [
+        study
+        for study in estate.shared(studies)
+        if study.file_count >= MIN_FILES and study.has_small_files and not study.is_rebuilt
+        if study.file_count >= study.partitions * MIN_FILES_A_PARTITION
+    ]
+    for study in first_few(suspects, "small files"):
         # Readers that skip files by their statistics may lose more than the others gain.
         if (outcome := study.best([study.design])) and outcome.monthly_bytes_saved >= 0:
             mean = format_bytes(study.size_bytes / study.file_count)

@@ -7,6 +7,7 @@ from typing import Any
 
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Cut, Draft
+from lakebill.advice.rules.full_rebuild import full_rebuild
 from lakebill.advice.shapes import Shape
 from lakebill.advice.sources import by_hand, prove_patch, template_of
 from lakebill.advice.usage.names import top_column, without_catalog, words_in
@@ -50,11 +51,11 @@ def _draft(estate: Estate, table: str, builds: list[Build]) -> Draft | None:
     needed = set[str]().union(*(reader.needed for reader in readers))
     if not needed or EVERY in needed or needed >= set(columns) or (node and _is_promised(node)):
         return None
-    needed |= _needed_by_itself(estate, table, builds, node) | estate.shared(_ever_scanned).get(
-        without_catalog(table), set()
-    )
-    if EVERY in needed:
+    needed |= _needed_by_itself(estate, table, builds, node)
+    needed |= estate.shared(_ever_scanned).get(without_catalog(table), set())
+    if EVERY in needed or not latest.saved_bytes(estate, needed):
         return None
+    needed |= (pending := _incremental_patch(estate, latest.shape))
     kept = [name for name in columns if name in needed]
     cuts = [
         Cut(build.shape, size_bytes, source)
@@ -70,7 +71,7 @@ def _draft(estate: Estate, table: str, builds: list[Build]) -> Draft | None:
     more = f" and {len(dropped) - _NAMED:,} more" if len(dropped) > _NAMED else ""
     steps = [f"Select only: {', '.join(map(column_sql, kept))}"]
     try:
-        patch = _patch(estate, latest, node, dropped)
+        patch = _patch(estate, latest, node, dropped, bool(pending) or _is_incremental(node))
     except NoSafePatchError as reason:
         patch, steps = None, [*steps, by_hand(reason)]
     if node:
@@ -94,7 +95,7 @@ def _draft(estate: Estate, table: str, builds: list[Build]) -> Draft | None:
             + (" Rows already stored keep them." if _is_incremental(node) else "")
         ),
         effects=cuts,
-        prove=partial(_prove, estate, latest.shape, node, patch, kept),
+        prove=partial(_prove, estate, latest.shape, node, patch, kept) if patch else None,
     )
 
 
@@ -128,6 +129,17 @@ def _needed_by_itself(
     return needed
 
 
+def _incremental_patch(estate: Estate, shape: Shape) -> set[str]:
+    """The words of the patch that makes the model incremental, if any: both may be applied."""
+    patches = estate.shared(_rebuild_patches) if estate.has("estimator") else {}
+    edits = patches[shape.subject].edits if shape.subject in patches else ()
+    return words_in(" ".join(edit.text for edit in edits))
+
+
+def _rebuild_patches(estate: Estate) -> dict[str, Patch]:
+    return {draft.subject: draft.patch for draft in full_rebuild(estate) if draft.patch}
+
+
 def _ever_scanned(estate: Estate) -> dict[str, set[str]]:
     """By every query of the ledger, since one outside the period advised on is still a reader."""
     db = Ledger(estate.settings.ledger_dir).connect()
@@ -135,23 +147,21 @@ def _ever_scanned(estate: Estate) -> dict[str, set[str]]:
     return {table: set(map(top_column, columns)) for table, columns in found}
 
 
-def _patch(estate: Estate, build: Build, node: Node | None, dropped: list[str]) -> Patch:
+def _patch(
+    estate: Estate, build: Build, node: Node | None, dropped: list[str], is_incremental: bool
+) -> Patch:
     template = template_of(estate, build.shape)
     listed = build.rows.names_by_item() if isinstance(build.rows, Select) else []
     edits = drop_columns(template, listed, dropped)
     # By default, dbt fails on a column that an incremental table has and its model lacks.
-    if node and _is_incremental(node) and node.config.get("on_schema_change") not in _FORGIVING:
+    if node and is_incremental and node.config.get("on_schema_change") not in _FORGIVING:
         edits += set_config(template, {"on_schema_change": f'"{_FORGIVING[0]}"'})
     return Patch.of(*edits)
 
 
-def _prove(
-    estate: Estate, shape: Shape, node: Node | None, patch: Patch | None, kept: list[str]
-) -> Any:
+def _prove(estate: Estate, shape: Shape, node: Node | None, patch: Patch, kept: list[str]) -> Any:
     from lakebill import prove
 
-    if not patch:
-        return None
     if node:
         return prove_patch(estate, node, patch, columns=kept)
     [(file, text)] = patch.texts.items()
