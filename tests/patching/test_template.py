@@ -100,6 +100,28 @@ def test_options_are_set_in_the_models_own_config(template, before, after):
     assert result(*set_config(template(before), {"m": '"i"', "k": '["a"]'})) == after
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("select a from t", "select a from t where Y and Z {% if i %} and X {% endif %}"),
+        (
+            "select a from t where b or c",
+            "select a from t where (B or c) and Y and Z {% if i %} and X {% endif %}",
+        ),
+    ],
+)
+def test_several_findings_filters_make_one_where(template, before, after):
+    model = template(before + " limit 1")
+    patches = [
+        Patch.of(*model.add_filter(model.tree, condition, only_if))
+        for condition, only_if in (("X", "i"), ("Y", ""), ("Z", ""))
+    ]
+    changed = (column for column in model.tree.find_all(exp.Column) if column.name == "b")
+    patches += [Patch.of(model.replace(column, "B")) for column in changed]
+    together, left_out = Patch.together(patches)
+    assert (result(*together.edits), left_out) == (after + " limit 1", [])
+
+
 def test_a_query_is_traced_to_its_file_whatever_its_literals(saved, tmp_path):
     saved("select a from t where d = '2026-01-01' and false", "other.sql")
     saved("select a from t where d = '2026-02-02'", "target/compiled.sql")

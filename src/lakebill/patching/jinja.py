@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-HOLE = "_j_"  # starts the name that stands for a {{ value }}
+HOLE = "_j_j_"  # starts the name that stands for a value, and is as short as {{x}}
 STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 
 _TAG = re.compile(

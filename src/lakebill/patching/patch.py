@@ -61,6 +61,7 @@ class Edit:
     start: int
     end: int  # not included
     text: str
+    text_if_second: str | None = None  # of two that each open the same clause, one must go on
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,8 @@ class Patch:
 
     @classmethod
     def of(cls, *edits: Edit) -> Self:
-        """An edit that is given twice is made once."""
-        ordered = sorted(dict.fromkeys(edits), key=lambda e: (e.file.path, e.start, e.end))
+        """An edit that is given twice is made once. At one place, a Jinja block goes last."""
+        ordered = sorted(dict.fromkeys(edits), key=lambda e: (*_place(e), "{%" in e.text))
         for first, second in pairwise(ordered):
             if first.file.path == second.file.path and second.start < first.end:
                 raise NoSafePatchError(f"two changes overlap in {first.file.path.name}")
@@ -96,9 +97,10 @@ class Patch:
     def texts(self) -> dict[TextFile, str]:
         """What each file becomes."""
         texts: dict[TextFile, str] = {}
-        for edit in reversed(self.edits):
-            text = texts.get(edit.file, edit.file.text)
-            texts[edit.file] = text[: edit.start] + edit.text + text[edit.end :]
+        for earlier, edit in reversed(list(zip((None, *self.edits), self.edits, strict=False))):
+            is_second = earlier and earlier.text_if_second and _place(earlier) == _place(edit)
+            text, new = texts.get(edit.file, edit.file.text), is_second and edit.text_if_second
+            texts[edit.file] = text[: edit.start] + (new or edit.text) + text[edit.end :]
         return dict(reversed(texts.items()))
 
     @property
@@ -127,6 +129,10 @@ class Patch:
             with replacing(file.path) as draft:
                 draft.write_bytes(text.encode())
                 shutil.copymode(file.path, draft)
+
+
+def _place(edit: Edit) -> tuple[Path, int, int]:
+    return edit.file.path, edit.start, edit.end
 
 
 def _diff(name: str, before: str, after: str) -> Iterator[str]:

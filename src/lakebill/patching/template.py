@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate, pairwise, product
 from pathlib import Path
 from typing import Self, TypeVar
@@ -98,22 +99,23 @@ class SqlTemplate:
         self._require_fixed_clause(select, start, limit)
         end = self._past_blocks(end, limit, self._blocks_at(start))
 
-        where = select.args.get("where")
-        indent = self.file.indent(start)
-        lines = [f"    {self.keyword('and')} {condition}"] if where else []
-        lines = lines or [f"{self.keyword('where')} {condition}"]
-        lines = [f"{{% if {only_if} %}}", *lines, "{% endif %}"] if only_if else lines
         rest_of_line = self.file.text[end : self.file.line_end(end)]
         is_own_line = not self.file.text[self.file.line_start(start) : start].strip()
-        if (is_own_line or only_if) and rest_of_line.strip()[:2] in ("", "--"):
-            end += len(rest_of_line)
-            added = "".join(f"\n{indent}{line}" for line in lines)
-        else:
-            added = "".join(f" {line.strip()}" for line in lines)
-        edits = [self.file.edit(end, end, added)]
-        if where and isinstance(where.this, exp.Or):
-            edits.insert(0, self.replace(where.this, f"({self.text_of(where.this)})"))
-        return edits
+        is_below = (is_own_line or only_if) and rest_of_line.strip()[:2] in ("", "--")
+        end += len(rest_of_line) if is_below else 0
+
+        def added(line: str) -> Edit:
+            lines = [f"{{% if {only_if} %}}", line, "{% endif %}"] if only_if else [line]
+            below = "".join(f"\n{self.file.indent(start)}{line}" for line in lines)
+            beside = "".join(f" {line.strip()}" for line in lines)
+            return self.file.edit(end, end, below if is_below else beside)
+
+        going_on = added(f"    {self.keyword('and')} {condition}")
+        if not (where := select.args.get("where")):
+            opening = added(f"{self.keyword('where')} {condition}")
+            return [replace(opening, text_if_second=going_on.text)]
+        ends = zip(self.span(where.this), "()", strict=True) if where.this.key == "or" else ()
+        return [*(self.file.edit(at, at, bracket) for at, bracket in ends), going_on]
 
     def keyword(self, words: str) -> str:
         """In the letter case that the file writes its own."""

@@ -110,6 +110,14 @@ def test_case(rule, sql, outcome):
         assert (read(lineage_of(sql)) or "nothing") == outcome
 
 
+@pytest.mark.parametrize("zone", ["{{ zone }}", "Asia/Tokyo"])
+def test_the_zone_of_one_run_is_not_written_into_a_file_that_has_another(zone):
+    sql = "select * from events where date(at_utc at time zone '%s') = date '2026-10-25'"
+    [ran] = filters_of(lineage_of(sql % "Europe/London"))
+    with pytest.raises(NoSafePatchError):
+        ran.edits(SqlTemplate.of_text(sql % zone))
+
+
 DOUBLING = "with c0 as (select 1), " + ", ".join(
     f"c{n + 1} as (select * from c{n} a, c{n} b)" for n in range(40)
 )

@@ -19,7 +19,7 @@ from lakebill.advice.pruning.lineage import Lineage, Origin, Written, sources_of
 from lakebill.advice.pruning.queries import Query
 from lakebill.advice.pruning.ranges import Spelling, as_range, literal_moment
 from lakebill.advice.pruning.savings import Days, Planner, cuts_from_metadata, is_read_whole
-from lakebill.patching import Edit, NoSafePatchError, SqlTemplate
+from lakebill.patching import Edit, NoSafePatchError, SqlTemplate, has_jinja, renders_as
 from lakebill.patching.template import TRINO
 
 
@@ -30,7 +30,7 @@ class Filter:
     lineage: Lineage
     comparison: Comparison
     origin: Origin
-    is_of_one_scan: bool  # rather than of each branch of a UNION
+    has_one_range: bool  # the branches of a UNION may each need their own
 
     @property
     def written(self) -> Written:
@@ -61,9 +61,12 @@ class Filter:
     def edits(self, file: SqlTemplate) -> list[Edit]:
         """For the file in which the filter is written."""
         test = comparison_of(file.counterpart(self.written.node, self.written.within))
-        if not test or test.operator != self.comparison.operator:
-            raise NoSafePatchError("Jinja writes the filter")
-        if not self.is_of_one_scan:
+        ran = comparison_of(self.written.node)
+        if not test or not ran or has_jinja(test.operand):
+            raise NoSafePatchError("Jinja writes what is filtered")
+        if not renders_as(test.operand, ran.operand, any_literals=False):
+            raise NoSafePatchError("its file has another zone or format than the query that ran")
+        if not self.has_one_range:
             raise NoSafePatchError("each branch of a UNION computes the value in its own way")
         start, _ = file.span(test.node)
         opening = file.file.text[file.file.line_start(start) : start].lower().split()
@@ -133,10 +136,8 @@ def with_conditions(lineage: Lineage, conditions: Iterable[tuple[exp.Expr, str]]
         alias = copy.args.get("alias") or exp.TableAlias(this=copy.this.copy())
         filtered = exp.Subquery(alias=alias.copy())
         copy.replace(filtered)
-        filtered.set(
-            "this",
-            exp.select("*").from_(copy, copy=False).where(parse_one(condition, TRINO), copy=False),
-        )
+        rows = exp.select("*").from_(copy, copy=False)
+        filtered.set("this", rows.where(condition, dialect=TRINO, copy=False))
     return tree.sql("trino")
 
 

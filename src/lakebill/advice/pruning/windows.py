@@ -17,6 +17,7 @@ from lakebill.advice.pruning.timelines import Timeline
 from lakebill.advice.shapes import Shape
 from lakebill.advice.sources import template_of_node
 from lakebill.patching import NoSafePatchError, SqlTemplate, has_jinja
+from lakebill.pricing.month import DAYS_OF_WORK
 
 ASSUMED_LATE_DAYS = 7
 MAX_STALE_DAYS = 2  # between a clock and the newest rows, for it to be the one that they follow
@@ -83,7 +84,7 @@ def window_of(estate: Estate, shape: Shape, line: Timeline) -> Window:
     variables = estate.shared(_variable_clocks) if estate.node_of(shape) else []
     clocks = (*variables, Clock(shape.ran_at.date()))
     clock = next((c for c in clocks if abs((c.today - newest).days) <= MAX_STALE_DAYS), None)
-    between_runs = max(ceil(round(30 / max(shape.runs_per_month, 1), 1) - 0.2), 1)
+    between_runs = ceil(round(DAYS_OF_WORK / max(shape.runs_per_month, 1), 1)) or 1
     days = (lateness.days if lateness else ASSUMED_LATE_DAYS) + between_runs
     return Window(line, lateness, days, clock, clock.today if clock else newest)
 

@@ -69,6 +69,7 @@ def made_incremental(model: SqlTemplate, name: str, window: Window) -> Patch:
         "incremental_strategy": '"delete+insert"',
         "unique_key": json.dumps(column),
         "incremental_predicates": f"[{window.in_config(column)}]",
+        "on_schema_change": '"fail"',  # by default, dbt would silently leave out a new column
     }
     condition = window.condition(model.text_of(items[0]) if items else column)
     recent = model.add_filter(select, condition, only_if="is_incremental()")
@@ -116,7 +117,7 @@ def _drafted(
             f"Merge those rows on {keys}, and match only the same days of the target."
             if keys
             else f"Delete the table's rows for those values of {column}, and insert the new ones.",
-            "Rebuild it in full once a week, and after an outage that is longer than the window.",
+            "Rebuild it in full once a week, after a longer outage, and when its columns change.",
         ],
         gives_up=f"Until a full rebuild, rows whose {name} is NULL or over {window.days} days old "
         "stay as they are, whatever changes in their sources or in what they are joined to.",
