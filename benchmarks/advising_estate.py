@@ -1,7 +1,8 @@
 """An estate to advise on: real Iceberg tables, a dbt project, and 40 days of made-up history.
 
-Each model is a table of its own in the catalog, and they all share one table's data files. Each
-kind of statement is run once on that table, and the history repeats the bytes that it read.
+There are two sources: `events`, by day, and the larger `orders`, unpartitioned. Each model is a
+table of its own in the catalog, but shares the data files of `events`. Each kind of statement is
+run once on each source, and the history repeats the bytes that it read.
 """
 
 import json
@@ -23,6 +24,8 @@ from lakebill.units import utc_now
 SCHEMA = "advising_benchmark"
 DAYS, TABLE_DAYS, ROWS_A_DAY = 40, 60, 2_000
 SHAPES_A_MODEL = 5
+SOURCES = ("events", "orders")
+BUSIEST_TILES = 56  # these read the sources
 COLUMNS = ["id", "event_ts", "store_id", "amount", "note"]
 TODAY = datetime.combine(utc_now(), time())
 WEEK_AGO = (TODAY - timedelta(7)).date()
@@ -69,7 +72,8 @@ SELECTS = {
 READERS = ("pruned", "wrapped", "one store", "pruned", "unfiltered", "pruned", "blocked")
 MERGE = """merge into {target} as DBT_INTERNAL_DEST using ({select}) as DBT_INTERNAL_SOURCE
     on DBT_INTERNAL_SOURCE.id = DBT_INTERNAL_DEST.id
-    when matched then update set amount = DBT_INTERNAL_SOURCE.amount"""
+    when matched then update set amount = DBT_INTERNAL_SOURCE.amount
+    when not matched then insert (id) values (DBT_INTERNAL_SOURCE.id)"""
 
 # Each shape's runs are spread evenly, and no two of a tile's texts are alike.
 HISTORY = f"""
@@ -102,6 +106,11 @@ def tables(settings: Settings, models: int) -> Iterator[None]:
         create = f"CREATE TABLE {SCHEMA}.events WITH (partitioning = ARRAY['day(event_ts)']) AS"
         trino.run(f"{create} {ROWS} WHERE d > 1")
         trino.run(f"INSERT INTO {SCHEMA}.events {ROWS} WHERE d = 1")
+        trino.run(f"""
+            CREATE TABLE {SCHEMA}.orders AS
+            SELECT id * 5 + copy AS id, event_ts, store_id, amount,
+                to_hex(sha256(to_utf8(format('%s %s', note, copy)))) AS note
+            FROM {SCHEMA}.events, UNNEST(sequence(0, 4)) AS copies(copy)""")
         events = catalog.load_table((SCHEMA, "events"))
         metadata = json.loads(events.metadata.model_dump_json())
 
@@ -118,7 +127,7 @@ def tables(settings: Settings, models: int) -> Iterator[None]:
         yield
     finally:
         with ThreadPoolExecutor(4) as pool:
-            registered = set(catalog.list_tables(SCHEMA)) - {(SCHEMA, "events")}
+            registered = set(catalog.list_tables(SCHEMA)) - {(SCHEMA, name) for name in SOURCES}
             list(pool.map(catalog.drop_table, registered))
             list(pool.map(lambda path: events.io.delete(path), written))
         trino.run(f"DROP SCHEMA {SCHEMA} CASCADE")
@@ -128,13 +137,19 @@ def write_estate(settings: Settings, folder: Path, queries: int, models: int) ->
     trino = Trino(settings, schema=SCHEMA)
     schema = f"{trino.coordinator.catalog}.{SCHEMA}"
     stats = {
-        kind: trino.run(sql.format(table="events", n=0)).stats for kind, (sql, _) in SELECTS.items()
+        (kind, source): trino.run(f"EXPLAIN ANALYZE {sql.format(table=source, n=0)}").stats
+        for kind, (sql, _) in SELECTS.items()
+        for source in SOURCES
     }
 
     def scan(kind: str, table: str) -> dict:
-        figures = {"scanned_bytes": stats[kind]["physicalInputBytes"]}
-        figures["scanned_rows"] = stats[kind]["processedRows"]
-        return {"table_name": f"{schema}.{table}", "column_names": SELECTS[kind][1]} | figures
+        measured = stats[kind, table if table in SOURCES else "events"]
+        return {
+            "table_name": f"{schema}.{table}",
+            "column_names": SELECTS[kind][1],
+            "scanned_bytes": measured["physicalInputBytes"],
+            "scanned_rows": measured["processedRows"],
+        }
 
     shapes = [*_pipeline(folder, schema, models, scan)]
     readers = range(len(shapes), models * SHAPES_A_MODEL)
@@ -186,10 +201,11 @@ def _pipeline(folder: Path, schema: str, models: int, scan) -> Iterator[dict]:
     for model in range(models):
         name, is_merged = f"model_{model}", model % 3 == 0
         node_id, parent = f"model.shop.{name}", f"model_{model - 1}" if model % 4 else "events"
+        parent = "orders" if model % 20 == 19 else parent
         kind, target = "recent" if is_merged else "rebuild", f"{schema}.{name}"
         select = SELECTS[kind][0].format(table=f"{schema}.{parent}")
         config = {"materialized": "incremental" if is_merged else "table", "unique_key": "id"}
-        source = f"{{{{ ref('{parent}') }}}}" if model % 4 else f"{schema}.events"
+        source = f"{schema}.{parent}" if parent in SOURCES else f"{{{{ ref('{parent}') }}}}"
         code = f"{{{{ config(materialized='{config['materialized']}') }}}}\n"
         yield statement(
             node_id,
@@ -197,7 +213,7 @@ def _pipeline(folder: Path, schema: str, models: int, scan) -> Iterator[dict]:
             if is_merged
             else f"create or replace table {target} as ({select})",
             code + SELECTS[kind][0].format(table=source),
-            [f"model.shop.{parent}"] if model % 4 else [],
+            [] if parent in SOURCES else [f"model.shop.{parent}"],
             config=config,
             relation_name=target,
             **dict(zip(("database", "schema"), schema.split("."), strict=True)),
@@ -222,12 +238,13 @@ def _reader(n: int, runs: int, models: int, scan) -> dict:
     """A tile. The hourly models are read once a day, and the last tenth of them all never."""
     model, kind = n * 7 % (models * 9 // 10), READERS[n % len(READERS)]
     label = f"userID: 1 queryType: MBQL queryHash: HASH dashboardID: {n // 10} cardID: {n}"
-    sql = SELECTS[kind][0].format(table=f"model_{model}", n=n)
+    table = SOURCES[n % 2] if n - 2 * models < BUSIEST_TILES else f"model_{model}"
+    sql = SELECTS[kind][0].format(table=table, n=n)
     return {
         "text": f"-- Metabase:: {label}\n{sql}",
         "user_name": "metabase",
         "statement_type": "select",
-        "scans": [scan(kind, f"model_{model}")],
+        "scans": [scan(kind, table)],
         "runs": DAYS if _is_hourly(model) else runs,
     }
 
