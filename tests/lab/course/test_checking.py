@@ -78,7 +78,7 @@ def test_a_file_as_an_editor_saves_it_passes(small_lab):
         (1, TILE, "select 'open", RUNS, "never ends"),
         (1, TILE, "", RUNS, TILE.name),
         (1, TILE, "drop table dim_store", RUNS, "must hold a SELECT"),
-        (1, TILE, "select town from dim_store order by 1", SAME, "columns should be town"),
+        (1, TILE, "select town from dim_store order by 1", SAME, "different columns"),
         (4, "models/marts/fct_refund.sql", "select {{ ref('x' }}", RUNS, "fct_refund.sql"),
         (4, "models/marts/fct_refund.sql", "select nope", RUNS, "Column 'nope'"),
         (4, "dbt_project.yml", "name: [", RUNS, "Syntax error"),

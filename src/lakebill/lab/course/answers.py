@@ -9,6 +9,7 @@ from sqlglot.errors import SqlglotError
 from lakebill import prove
 from lakebill.connections.trino import Trino
 from lakebill.errors import LakebillError
+from lakebill.prove.rows import ColumnsDifferError
 
 
 def difference(trino: Trino, before_sql: str, after_sql: str, vary: Mapping[str, str]) -> str:
@@ -37,17 +38,15 @@ def on_fewer_rows(sql: str, predicates: Mapping[str, str]) -> str:
 
 
 def _difference(trino: Trino, before_sql: str, after_sql: str) -> str:
-    expected, found = (_columns(trino, sql) for sql in (before_sql, after_sql))
-    if expected != found:
-        return f"The columns should be {expected}.\nThey are {found}."
-    rows = prove.compare(trino, before_sql, after_sql)
+    try:
+        rows = prove.compare(trino, before_sql, after_sql)
+    except ColumnsDifferError as error:
+        return str(error)
     if rows.same:
         return ""
-    return (
-        f"{rows.matched_rows:,} of the {rows.before_rows:,} expected rows are there, "
-        f"beside {rows.after_rows - rows.matched_rows:,} that should not be."
-    )
-
-
-def _columns(trino: Trino, sql: str) -> str:
-    return ", ".join(map(" ".join, trino.run(f"SELECT * FROM ({sql}\n) LIMIT 0").columns))
+    lines = [f"The rows differ. There are {rows.after_rows:,}, and {rows.before_rows:,} expected."]
+    for side, heading in (("before", "One that is missing"), ("after", "One that is wrong")):
+        if row := next((row for row in rows.sample if row.side == side), None):
+            values = zip(rows.columns, row.values, strict=True)
+            lines.append(f"{heading}: {', '.join(f'{name} {value}' for name, value in values)}")
+    return "\n".join(lines)
