@@ -1,6 +1,8 @@
 import json
+import re
 import subprocess
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
@@ -55,6 +57,13 @@ def test_imported_history_needs_no_server_and_says_what_did_not_run(estate, lake
     reasons = {entry["rule"]: entry["reason"] for entry in document["not_run"]}
     assert reasons["unread_table"] == "it needs 30 days of history, and the period has 4"
     assert sorted([*reasons, *document["rules_run"]]) == sorted(rule.__name__ for rule in RULES)
+
+
+def test_the_manual_lists_the_rules_in_their_order():
+    page = (Path(__file__).parents[2] / "docs/advice.md").read_text()
+    section = page.partition("## Rules")[2].partition("\n## ")[0]
+
+    assert re.findall(r"^\| `(\w+)`", section, re.MULTILINE) == [rule.__name__ for rule in RULES]
 
 
 def test_an_unknown_rule_is_refused_with_the_names(estate):
@@ -124,9 +133,10 @@ def test_a_rewrite_that_is_not_proved_the_same_is_not_handed_over(estate, tile, 
 
     assert [finding.subject for finding in fixes.included] == ["tile 5", "tile mail"]
     assert [why for _, why in fixes.left_out] == [
-        "its proof says different",
         "its proof says unproven",
+        "its proof says different",
     ]
+    assert (found.findings[-1].subject, found.findings[-1].monthly_saving) == ("tile max", None)
     assert "unproven: Trino is away." in text
     assert "Rows older than 3 days." in text
 

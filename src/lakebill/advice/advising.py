@@ -1,20 +1,23 @@
 """Running the rules, and turning their drafts into ranked findings."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lakebill import pricing
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Draft, Finding
-from lakebill.advice.proofs import with_proof
+from lakebill.advice.proofs import proof_of
 from lakebill.advice.rules import RULES, Rule
 from lakebill.advice.savings import Saving, cash_share, savings_alone, savings_in_turn
 from lakebill.errors import LakebillError
 from lakebill.ledger import Selection
 from lakebill.settings import Settings
 from lakebill.showback.figures import known_sum
+
+if TYPE_CHECKING:
+    from lakebill.prove import Proof
 
 DEFAULT_MIN_SAVING = Decimal("0.01")
 
@@ -42,6 +45,7 @@ class _Candidate(NamedTuple):
     rule: str
     draft: Draft
     saving_alone: Decimal | None
+    proof: "Proof | None" = None
 
 
 def advise(
@@ -78,6 +82,8 @@ def advise_on(
             not_run[rule.__name__] = str(reason).rstrip(".")
 
     kept, left_out = _worth_reporting(estate, drafts, min_saving)
+    if prove:
+        kept = [_proved(estate, candidate) for candidate in kept]
     in_order = [candidate.draft for candidate in kept]
     in_turn = savings_in_turn(estate.workload, in_order)
     on_queries = sum((saving.engine for saving in in_turn if saving), Decimal(0))
@@ -86,8 +92,6 @@ def advise_on(
         _finding(estate, *pair, kept, idle_share) for pair in zip(kept, in_turn, strict=True)
     ]
     findings.sort(key=_rank)
-    if prove:
-        findings = [with_proof(estate, finding) for finding in findings]
 
     notes = [*estate.workload.notes, *map(estate.shown, dict.fromkeys(estate.notes)), *left_out]
     cost = known_sum([shape.monthly_cost for shape in estate.shapes])
@@ -117,6 +121,14 @@ def _worth_reporting(
     return sorted(kept, key=lambda one: (turns[one.rule], -(one.saving_alone or 0))), notes
 
 
+def _proved(estate: Estate, candidate: _Candidate) -> _Candidate:
+    rule, draft, *_ = candidate
+    proof = proof_of(estate, rule, draft)
+    if proof and proof.verdict == "different":  # a wrong answer saves nothing
+        return _Candidate(rule, replace(draft, effects=(), about=draft.shapes), None, proof)
+    return candidate._replace(proof=proof)
+
+
 def _chosen_rules(only: Collection[str], skip: Collection[str]) -> list[Rule]:
     names = [rule.__name__ for rule in RULES]
     wanted, unwanted = (
@@ -139,7 +151,7 @@ def _finding(
     all_: Sequence[_Candidate],
     idle_share: Decimal,
 ) -> Finding:
-    (rule, draft, saving_alone), shown = candidate, estate.shown
+    (rule, draft, saving_alone, proof), shown = candidate, estate.shown
     costliest = max(draft.shapes, key=lambda shape: shape.monthly_cost or 0, default=None)
     owned = draft.owned_like or costliest
     total, capacity, earlier = None, Decimal(0), []
@@ -163,6 +175,6 @@ def _finding(
         patch=draft.patch,
         gives_up=shown(draft.gives_up),
         no_longer_sees=draft.no_longer_sees and shown(draft.no_longer_sees),
-        proof=None,
+        proof=proof,
         draft=draft,
     )

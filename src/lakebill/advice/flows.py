@@ -34,6 +34,13 @@ class Flow:
         return self.builder.subject if self.builder.kind == "model" else f"table {self.table}"
 
     @property
+    def is_reproducible(self) -> bool:
+        """A load, a dbt snapshot or a table that is only appended to may be the only record."""
+        sources = {table for shape in self.writers for table in shape.reads} - {self.table}
+        is_appended = all(shape.statement_type == "insert" for shape in self.writers)
+        return bool(sources) and not is_appended and self.builder.kind != "snapshot"
+
+    @property
     def monthly_cost(self) -> Decimal | None:
         return known_sum([shape.monthly_cost for shape in self.upkeep])
 

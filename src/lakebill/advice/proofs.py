@@ -1,21 +1,24 @@
-"""Proving findings' rewrites. One that cannot be tried is unproven, and the others go on."""
+"""Proving drafts' rewrites. One that cannot be tried is unproven, and the others go on."""
 
-from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from lakebill.advice.estate import Estate
-from lakebill.advice.finding import Finding
+from lakebill.advice.finding import Draft
 from lakebill.errors import LakebillError
 from lakebill.terminal import progress
 
+if TYPE_CHECKING:
+    from lakebill.prove import Proof
 
-def with_proof(estate: Estate, finding: Finding) -> Finding:
-    if finding.draft.prove is None:
-        return finding
+
+def proof_of(estate: Estate, rule: str, draft: Draft) -> "Proof | None":
+    if draft.prove is None:
+        return None
     from lakebill import prove
 
-    progress(f"Proving {finding.rule} on {finding.subject}")
+    progress(f"Proving {rule} on {estate.shown(draft.subject)}")
     try:
-        proof = prove.with_requests(estate.settings, finding.draft.prove())
+        proof = prove.with_requests(estate.settings, draft.prove())
     except LakebillError as error:
-        proof = prove.Proof("unproven", str(error))
-    return replace(finding, proof=prove.masked(proof) if estate.masked else proof)
+        proof = prove.Proof("unproven", estate.shown(str(error)))
+    return prove.masked(proof) if estate.masked else proof

@@ -125,10 +125,14 @@ def _proof_lines(proof: "Proof") -> list[str]:
                 f"{format_count(side.cpu_seconds, 2)} s of CPU, "
                 f"{format_count(side.wall_seconds, 2)} s, {format_count(side.requests)} requests."
             )
-    return lines + [
-        f"Only {row.side}: {', '.join('NULL' if v is None else v for v in row.values)}"
-        for row in proof.sample[:_ROWS_SHOWN]
-    ]
+    return (
+        lines
+        + proof.notes
+        + [
+            f"Only {row.side}: {', '.join('NULL' if v is None else v for v in row.values)}"
+            for row in proof.sample[:_ROWS_SHOWN]
+        ]
+    )
 
 
 def _money(amount: Decimal | None, advice: Advice) -> str:

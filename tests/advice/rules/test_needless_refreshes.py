@@ -66,6 +66,8 @@ def test_near_misses(estate):
     read(estate, "twice_per_read", every=24)
     build(estate, "history", "raw", kind="snapshot")
     read(estate, "history", every=24)
+    build(estate, "appended", "raw", statement_type="insert")
+    read(estate, "appended", every=24)
     build(estate, "read_once", "raw")
     read(estate, "read_once", every=HOURS)
     build(estate, "feeds_the_unknown", "raw")

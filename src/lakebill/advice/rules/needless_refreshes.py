@@ -98,12 +98,9 @@ def _pass_demand_upstream(tables: dict[str, Builds]) -> list[Builds]:
 
 
 def _is_free_to_slow(flow: Flow) -> bool:
-    """A snapshot or a load would lose changes, and other writers have schedules of their own."""
-    builder = flow.builder
-    is_alone = all(shape.spender_id == builder.spender_id for shape in flow.writers)
-    is_derived = bool(builder.reads.keys() - {flow.table}) and builder.kind != "snapshot"
-    is_seen = flow.consumers or not flow.is_exposed
-    return is_alone and is_derived and bool(is_seen)
+    """Other writers have schedules of their own, and an exposure may read without a query."""
+    is_alone = len({shape.spender_id for shape in flow.writers}) == 1
+    return is_alone and flow.is_reproducible and bool(flow.consumers or not flow.is_exposed)
 
 
 def _slower_cadence(builds: Builds, now: float) -> int | None:
@@ -116,10 +113,8 @@ def _slower_cadence(builds: Builds, now: float) -> int | None:
         return None
     # Lately too, or someone has slowed it already.
     for span in (builds.starts[-1] - builds.starts[0], max(cadence, _LATELY)):
-        if (
-            len(builds.starts) - bisect_left(builds.starts, now - span)
-            < MIN_SLOWDOWN * span / cadence
-        ):
+        count = len(builds.starts) - bisect_left(builds.starts, now - span)
+        if count < MIN_SLOWDOWN * span / cadence:
             return None
     return cadence
 

@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Cut, Direct, Draft
-from lakebill.advice.flows import Flow, flows
+from lakebill.advice.flows import flows
 from lakebill.advice.holdings import Held, holdings
 from lakebill.files import sql_beside
 
@@ -33,7 +33,7 @@ def unread_table(estate: Estate) -> Iterator[Draft]:
     unread = {
         table
         for table, flow in built.items()
-        if table in build_days and _is_derived(flow) and not (flow.consumers or flow.is_exposed)
+        if table in build_days and flow.is_reproducible and not (flow.consumers or flow.is_exposed)
         if table.rpartition(".")[2] not in mentioned
     }
     while serving := {table for table in unread if built[table].feeds - unread}:
@@ -73,12 +73,6 @@ def unread_table(estate: Estate) -> Iterator[Draft]:
 
 def _quoted(table: str, dialect: str) -> str:
     return ".".join(exp.to_identifier(part, quoted=True).sql(dialect) for part in table.split("."))
-
-
-def _is_derived(flow: Flow) -> bool:
-    """Loads, logs and dbt snapshots hold what could not be built again."""
-    sources = {table for shape in flow.writers for table in shape.reads} - {flow.table}
-    return bool(sources) and flow.builder.kind != "snapshot"
 
 
 def _mentioned(estate: Estate) -> set[str]:
