@@ -85,9 +85,9 @@ CASES = {
         "too_many_partitions",
         "partitioning = ARRAY['month(day)']",
     ),
-    "summed": (
-        [copy("summed", "region")],
-        ["SELECT kind, count(*) AS n, avg(buyer) AS mean, max(x) AS top FROM summed GROUP BY kind"]
+    "base": (
+        [],
+        ["SELECT kind, count(*) AS n, avg(buyer) AS mean, max(x) AS top FROM base GROUP BY kind"]
         * 5,
         "missing_aggregate",
         "GROUP BY kind",
@@ -106,7 +106,7 @@ NEAR_MISSES = {
         ["SELECT * FROM by_the_day WHERE day = DATE '2026-02-02' ORDER BY x LIMIT 5"],
     ),
     # A distinct count cannot be added up, and its grain is as fine as the rows.
-    "base": ([], ["SELECT region, count(DISTINCT y) FROM base GROUP BY region"] * 4),
+    "distinct": ([], ["SELECT region, count(DISTINCT y) FROM base GROUP BY region"] * 4),
     # Trino reads its source's small files whole, whatever the column list.
     "narrow": (
         [],
@@ -160,21 +160,29 @@ def test_each_waste_is_found_and_no_near_miss(findings):
     assert findings.keys() == {(table, rule) for table, (_, _, rule, _) in CASES.items()}
 
 
-@pytest.mark.parametrize("table", CASES)
-def test_the_fix_saves_what_was_predicted(settings, findings, table):
-    _, [sql, *_], rule, expected = CASES[table]
-    found, trino = findings[table, rule], Trino(settings, schema=SCHEMA)
-    assert expected in "\n".join(found.steps)
-    before = trino.run(sql)
-    for step in found.steps:
-        if step.startswith("In "):
-            sql = step.partition(": ")[2]
-        elif step.endswith(";"):
-            trino.run(step)
-    if found.patch:
-        [sql] = found.patch.texts.values()
-    after = trino.run(sql)
+@pytest.fixture(scope="module")
+def fixed(settings, findings):
+    """Each table's first reader, run before and after the finding's own steps or patch."""
+    results = {}
+    for table, (_, [sql, *_], rule, _) in CASES.items():
+        found, trino = findings[table, rule], Trino(settings, schema=SCHEMA)
+        before = trino.run(sql)
+        for step in found.steps:
+            if step.startswith("In "):
+                sql = step.partition(": ")[2]
+            elif step.endswith(";"):
+                trino.run(step)
+        if found.patch:
+            [sql] = found.patch.texts.values()
+        results[table] = before, trino.run(sql)
+    return results
 
+
+@pytest.mark.parametrize("table", CASES)
+def test_the_fix_saves_what_was_predicted(findings, fixed, table):
+    *_, rule, expected = CASES[table]
+    found, (before, after) = findings[table, rule], fixed[table]
+    assert expected in "\n".join(found.steps)
     saved = before.stats["physicalInputBytes"] - after.stats["physicalInputBytes"]
     predicted = sum(cut.saved_bytes for cut in found.draft.effects if isinstance(cut, Cut))
     print(f"{table}: predicted {predicted:,.0f} B, measured {saved:,} B")
@@ -184,9 +192,8 @@ def test_the_fix_saves_what_was_predicted(settings, findings, table):
         assert found.proof.same
 
 
-def test_a_table_that_has_been_rewritten_is_not_found_again(settings, findings):
-    rewritten = {"by_region", "looked_up", "compacted", "in_pieces", "daily"}
-    assert not rewritten & {table for table, _ in advised(settings)}
+def test_a_table_that_has_been_rewritten_is_not_found_again(settings, fixed):
+    assert {rule for _, rule in advised(settings)} <= {"unread_columns", "missing_aggregate"}
 
 
 def cold(settings, folder, days, *others):

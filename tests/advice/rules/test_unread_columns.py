@@ -102,6 +102,20 @@ def test_a_reader_outside_the_period_advised_on_keeps_its_column(shop):
     assert patched(found).startswith("select shop, note from")
 
 
+@pytest.mark.parametrize(
+    ("sql", "written"),
+    [
+        ("insert into pg.marts.orders select * from orders", "pg.marts.orders"),
+        ("insert into orders values (1, 2, 3, 4)", TABLE),
+    ],
+)
+def test_a_copy_to_a_namesake_or_another_writer_needs_every_column(shop, sql, written):
+    shop.build()
+    shop.read("select shop from orders", "shop")
+    shop.query(sql, statement_type="insert", output_table=written, default_schema="lake.marts")
+    assert not shop.found()
+
+
 def test_a_union_gets_the_list_as_a_step(shop):
     shop.build(f"{STAR} union all {STAR}")
     shop.read("select shop from orders", "shop")

@@ -134,6 +134,28 @@ def test_athenas_history_has_its_tables_only_in_its_sql(estate):
     ]
 
 
+def test_sql_too_deep_to_follow_keeps_every_column(shop):
+    steps = ", ".join(f"w{n + 1} as (select * from w{n})" for n in range(1_000))
+    shop.ask(f"with w0 as (select * from orders), {steps} select id from w1000")
+    assert columns(shop)["note"].status == "referenced"
+
+
+def test_a_table_last_made_from_itself_has_only_the_columns_that_are_named(shop):
+    again = "create or replace table orders as select * from orders"
+    shop.ask(again, at=60, statement_type="create_table_as", output_table=ORDERS)
+    assert list(columns(shop)) == ["day", "shop", "total"]
+
+
+def test_bigquerys_history_is_read_in_its_own_dialect_without_its_result_tables(estate):
+    sql = (
+        'select kind from `my-app.web.logs` where path = "/" qualify rank() over (order by at) = 1'
+    )
+    result = "my-app._3fa9.anon77e2"
+    estate.query(sql, source="bigquery", reads={"my-app.web.logs": None}, output_table=result)
+    [table] = column_map(estate.open()).tables
+    assert [column.name for column in table.columns] == ["at", "kind", "path"]
+
+
 def test_an_unknown_table_is_refused_with_the_nearest_name(shop):
     with pytest.raises(LakebillError, match=r"Did you mean lake\.marts\.orders"):
         column_map(shop.open(), "ordrs")

@@ -7,7 +7,8 @@ from typing import Any, Self
 from pyiceberg import transforms, types
 from pyiceberg.manifest import DataFile
 
-from lakebill.connections.trino import quote_identifier, quote_literal
+from lakebill.advice.pruning.filters import column_sql
+from lakebill.connections.trino import quote_literal
 from lakebill.estimate.physical import ROW_GROUP_BYTES
 from lakebill.estimate.tables import TableFiles
 
@@ -52,7 +53,7 @@ class Field:
         ]
 
     def sql(self, table: TableFiles) -> str:
-        name = column_sql(table, self.source_id)
+        name = column_sql(column_name(table, self.source_id))
         function, _, argument = self.transform_name.removesuffix("]").partition("[")
         if function == "identity":
             return name
@@ -96,12 +97,14 @@ class Design:
         """As Trino's SQL has them."""
         listed = {"partitioning": [field.sql(table) for field in self.partitioning]}
         if self.sort_id:
-            listed["sorted_by"] = [column_sql(table, self.sort_id)]
+            listed["sorted_by"] = [column_sql(column_name(table, self.sort_id))]
         return {k: f"ARRAY[{', '.join(map(quote_literal, names))}]" for k, names in listed.items()}
 
     def describe(self, table: TableFiles) -> str:
         fields = ", ".join(field.sql(table) for field in self.partitioning)
-        order = f" and sorted by {column_sql(table, self.sort_id)}" if self.sort_id else ""
+        order = (
+            f" and sorted by {column_sql(column_name(table, self.sort_id))}" if self.sort_id else ""
+        )
         return (f"partitioned by {fields}" if fields else "not partitioned") + order
 
 
@@ -121,8 +124,3 @@ def buckets_of(table: TableFiles, field_id: int) -> list[Field]:
 
 def column_name(table: TableFiles, field_id: int) -> str:
     return (table.schema.find_column_name(field_id) or "").lower()
-
-
-def column_sql(table: TableFiles, field_id: int) -> str:
-    name = column_name(table, field_id)
-    return name if name.isascii() and name.isidentifier() else quote_identifier(name)

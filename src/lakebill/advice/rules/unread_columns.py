@@ -7,6 +7,7 @@ from typing import Any
 
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Cut, Draft
+from lakebill.advice.pruning.filters import column_sql
 from lakebill.advice.rules.full_rebuild import full_rebuild
 from lakebill.advice.shapes import Shape
 from lakebill.advice.sources import by_hand, prove_patch, template_of
@@ -14,7 +15,7 @@ from lakebill.advice.usage.names import top_column, without_catalog, words_in
 from lakebill.advice.usage.narrowing import Build
 from lakebill.advice.usage.readers import Readers, words_in_blocks
 from lakebill.advice.usage.relations import EVERY
-from lakebill.advice.usage.select_list import column_sql, drop_columns
+from lakebill.advice.usage.select_list import drop_columns
 from lakebill.advice.usage.statement import Select
 from lakebill.dbt import Node
 from lakebill.files import sql_beside
@@ -34,9 +35,11 @@ def unread_columns(estate: Estate) -> Iterator[Draft]:
     written = (shape.output_table for shape in estate.shapes if _recurs(estate, shape))
     for table in list(dict.fromkeys(filter(None, written)))[:TABLES]:
         shapes = (shape for shape in estate.writers[table] if _recurs(estate, shape))
-        builds = list(filter(None, map(partial(Build.of, estate), shapes)))
-        if builds and (draft := _draft(estate, table, builds)):
-            yield draft
+        try:
+            builds = list(filter(None, map(partial(Build.of, estate), shapes)))
+            yield from filter(None, [builds and _draft(estate, table, builds)])
+        except RecursionError:
+            estate.notes.append(f"Passed over the columns of {table}: its SQL nests too deeply.")
 
 
 def _recurs(estate: Estate, shape: Shape) -> bool:
@@ -71,7 +74,9 @@ def _draft(estate: Estate, table: str, builds: list[Build]) -> Draft | None:
     more = f" and {len(dropped) - _NAMED:,} more" if len(dropped) > _NAMED else ""
     steps = [f"Select only: {', '.join(map(column_sql, kept))}"]
     try:
-        patch = _patch(estate, latest, node, dropped, bool(pending) or _is_incremental(node))
+        if pending:
+            raise NoSafePatchError("another finding makes it incremental, which fixes its columns")
+        patch = _patch(estate, latest, node, dropped)
     except NoSafePatchError as reason:
         patch, steps = None, [*steps, by_hand(reason)]
     if node:
@@ -90,8 +95,8 @@ def _draft(estate: Estate, table: str, builds: list[Build]) -> Draft | None:
         steps=steps,
         patch=patch,
         gives_up=(
-            f"Those columns, for any reader that did not run in these {estate.workload.days:,} "
-            "days or that the ledger does not record."
+            "Those columns, for any reader that is not in the ledger or has not run since "
+            f"{estate.workload.first_at:%Y-%m-%d}."
             + (" Rows already stored keep them." if _is_incremental(node) else "")
         ),
         effects=cuts,
@@ -112,8 +117,10 @@ def _is_incremental(node: Node | None) -> bool:
 def _needed_by_itself(
     estate: Estate, table: str, builds: list[Build], node: Node | None
 ) -> set[str]:
-    """Its keys, layout and watermark, and what its own GROUP BY and ORDER BY refer to."""
-    if not (files := estate.table(table)):
+    """Its keys, layout and watermark, and what its own clauses or other writers refer to."""
+    loads = (s for s in estate.writers[table] if s.statement_type in ("insert", "merge"))
+    has_other_loads = any(not node or shape.spender_id != node.node_id for shape in loads)
+    if has_other_loads or not (files := estate.table(table)):
         return {EVERY}
     fields: list[Any] = [*files.table.spec().fields, *files.table.sort_order().fields]
     needed = {top_column(files.schema.find_column_name(f.source_id) or "") for f in fields}
@@ -130,7 +137,7 @@ def _needed_by_itself(
 
 
 def _incremental_patch(estate: Estate, shape: Shape) -> set[str]:
-    """The words of the patch that makes the model incremental, if any: both may be applied."""
+    """The words of the patch that makes the model incremental, which may need them."""
     patches = estate.shared(_rebuild_patches) if estate.has("estimator") else {}
     edits = patches[shape.subject].edits if shape.subject in patches else ()
     return words_in(" ".join(edit.text for edit in edits))
@@ -147,14 +154,12 @@ def _ever_scanned(estate: Estate) -> dict[str, set[str]]:
     return {table: set(map(top_column, columns)) for table, columns in found}
 
 
-def _patch(
-    estate: Estate, build: Build, node: Node | None, dropped: list[str], is_incremental: bool
-) -> Patch:
+def _patch(estate: Estate, build: Build, node: Node | None, dropped: list[str]) -> Patch:
     template = template_of(estate, build.shape)
     listed = build.rows.names_by_item() if isinstance(build.rows, Select) else []
     edits = drop_columns(template, listed, dropped)
     # By default, dbt fails on a column that an incremental table has and its model lacks.
-    if node and is_incremental and node.config.get("on_schema_change") not in _FORGIVING:
+    if node and _is_incremental(node) and node.config.get("on_schema_change") not in _FORGIVING:
         edits += set_config(template, {"on_schema_change": f'"{_FORGIVING[0]}"'})
     return Patch.of(*edits)
 

@@ -1,6 +1,7 @@
 """The column-usage map: each column of a table, with who reads it and how."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Literal
@@ -66,11 +67,12 @@ def _table_names(estate: Estate) -> set[str]:
     """Athena's history lists no tables, so there they are taken from the SQL."""
     names = estate.shared(Readers).names
     unlisted = (shape for shape in estate.shapes if not shape.reads and shape.scanned_bytes)
-    relations = filter(None, map(names.of_shape, unlisted))
-    return set(estate.readers).union(
-        (table for table, shapes in estate.writers.items() if any(s.reads for s in shapes)),
-        *(relation.uses().tables for relation in relations),
-    )
+    built = (table for table, shapes in estate.writers.items() if any(s.reads for s in shapes))
+    tables = {*estate.readers, *built}
+    for relation in filter(None, map(names.of_shape, unlisted)):
+        with suppress(RecursionError):
+            tables |= relation.uses().tables
+    return tables
 
 
 def _holds_data(table: str) -> bool:

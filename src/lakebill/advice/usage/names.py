@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, partial
 
 from sqlglot import exp, parse_one
@@ -71,7 +72,9 @@ class Names:
         writers = self._estate.writers.get(table, ())
         made = [shape for shape in writers if shape.statement_type == "create_table_as"]
         relation = self.of_shape(max(made, key=lambda shape: shape.ran_at)) if made else None
-        return list(relation.names) if relation and relation.names else None
+        with suppress(RecursionError):  # as when it was made from `SELECT *` of itself
+            return list(relation.names) if relation and relation.names else None
+        return None
 
     def _of_shape(self, shape: Shape) -> Relation | None:
         return self.of_tree(shape.tree, shape.default_schema)

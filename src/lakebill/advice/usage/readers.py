@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -42,7 +41,7 @@ class Readers:
         """The statements that build a table are not among its readers."""
         node, readers = self.names.node_of(table), list[Reader | None]()
         for shape in self._near(table):
-            is_written = _is_same(shape.output_table or "", table)
+            is_written = shape.output_table == table
             is_own = is_written and shape.statement_type not in ("update", "delete")
             if is_own or (node and shape.spender_id == node.node_id):
                 continue
@@ -75,8 +74,9 @@ class Readers:
             for name, read in shape.reads.items()
             if _is_same(name, table)
         }
-        reader = _traced(shape.subject, self.names.of_shape(shape), table, queries=shape.queries)
-        if not reader and not scans and (shape.tree or shape.reads):
+        relation = self.names.of_shape(shape)
+        reader = _traced(shape.subject, relation, table, queries=shape.queries)
+        if not reader and not scans and (relation or shape.reads):
             return None
         # SQL that cannot be followed, or a view never seen, may name columns that no scan reads.
         reader = reader or Reader(shape.subject, needed={EVERY})
@@ -141,16 +141,17 @@ def _traced(
     def own(columns: set[Column]) -> set[str]:
         return {column for name, column in columns if name == table}
 
-    with suppress(RecursionError):
-        named = relation.uses(kept, to_compile=True) if relation else None
-        if relation and named and any(_is_same(name, table) for name in named.tables):
-            needed = {column for name, column in named.read if _is_same(name, table)}
-            run = relation.uses(kept)
-            queries *= table in run.tables
-            return Reader(
-                subject, queries, own(run.read), own(run.filtered), own(run.joined), needed
-            )
-    return None
+    if relation is None:
+        return None
+    try:
+        named, run = relation.uses(kept, to_compile=True), relation.uses(kept)
+    except RecursionError:
+        return Reader(subject, needed={EVERY})
+    if not any(_is_same(name, table) for name in named.tables):
+        return None
+    needed = {column for name, column in named.read if _is_same(name, table)}
+    queries *= table in run.tables
+    return Reader(subject, queries, own(run.read), own(run.filtered), own(run.joined), needed)
 
 
 def _is_same(one: str, other: str) -> bool:

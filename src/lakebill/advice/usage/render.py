@@ -15,7 +15,8 @@ def print_tables(found: ColumnMap) -> None:
 
 def print_columns(found: ColumnMap) -> None:
     for at, table in enumerate(found.tables):
-        say(f"{chr(10) if at else ''}{table.name}: read by {table.queries:,} queries")
+        queries = "one query" if table.queries == 1 else f"{table.queries:,} queries"
+        say("\n" * bool(at) + f"{table.name}: read by {queries}")
         headers = ["column", "stored", "read", "filtered", "joined", "by"]
         print_table(headers, map(_column_row, table.columns), text_columns=(0, 5))
     _print_notes(found)

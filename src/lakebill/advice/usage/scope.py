@@ -71,7 +71,7 @@ class Scope:
         for part in _parts(node):
             if isinstance(part, exp.Column):
                 for source, name in self.resolve(part):
-                    if part.table or name not in results or source.has(name):
+                    if uses.to_compile or part.table or name not in results or source.has(name):
                         source.need([name], uses)
             elif isinstance(part, exp.Query):
                 is_counted = isinstance(part.parent, exp.Exists)

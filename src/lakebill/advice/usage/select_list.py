@@ -5,14 +5,11 @@ from itertools import groupby, pairwise
 
 from sqlglot import exp
 
+from lakebill.advice.pruning.filters import column_sql
 from lakebill.patching import Edit, NoSafePatchError, SqlTemplate
 from lakebill.patching.template import TRINO
 
 _LINE_WIDTH = 80  # a longer list gets a line for each column
-
-
-def column_sql(name: str) -> str:
-    return exp.to_identifier(name).sql("trino")
 
 
 def drop_columns(
