@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 
 from lakebill.advice.estate import Estate, MissingInputError
 from lakebill.advice.shapes import Shape
+from lakebill.advice.usage.names import without_catalog
 from lakebill.pricing.workload import missed_queries
 from lakebill.showback.figures import known_sum
 
@@ -41,6 +42,13 @@ class Flow:
         return bool(sources) and not is_appended and self.builder.kind != "snapshot"
 
     @property
+    def is_exported(self) -> bool:
+        """Trino writes it into another catalog: perhaps a system with readers of its own."""
+        catalogs = {table.partition(".")[0] for shape in self.writers for table in shape.reads}
+        is_copy = bool(catalogs) and catalogs != {self.table.partition(".")[0]}
+        return is_copy and self.builder.source == "trino"
+
+    @property
     def monthly_cost(self) -> Decimal | None:
         return known_sum([shape.monthly_cost for shape in self.upkeep])
 
@@ -54,7 +62,9 @@ def flows(estate: Estate) -> dict[str, Flow]:
         if (writers := [shape for shape in shapes if _writes_rows(shape)])
     }
     by_model: dict[object, list[Flow]] = defaultdict(list)
+    by_name = defaultdict(list)  # two catalogs may lead to the same table
     for flow in found.values():
+        by_name[without_catalog(flow.table)].append(flow)
         if flow.builder.model_id:
             by_model[flow.builder.model_id, flow.builder.environment].append(flow)
 
@@ -67,7 +77,7 @@ def flows(estate: Estate) -> dict[str, Flow]:
             [own] = built
         if own:
             own.upkeep.append(shape)
-        for read in _flows_read(scanned.get(shape.id, []), found):
+        for read in _flows_read(scanned.get(shape.id, []), by_name):
             if own is None and shape.kind != "test":
                 read.consumers.append(shape)
             elif own and own is not read:
@@ -87,11 +97,11 @@ def _writes_rows(shape: Shape) -> bool:
     return is_build and shape.state == "finished"
 
 
-def _flows_read(scanned: list[str], found: dict[str, Flow]) -> list[Flow]:
-    names = list(scanned)
-    for wildcard in (name for name in scanned if name.endswith("*")):  # BigQuery's shards
-        names += [table for table in found if fnmatchcase(table, wildcard)]
-    return [found[name] for name in names if name in found]
+def _flows_read(scanned: list[str], by_name: dict[str, list[Flow]]) -> list[Flow]:
+    names = list(map(without_catalog, scanned))
+    for wildcard in [name for name in names if name.endswith("*")]:  # BigQuery's shards
+        names += [name for name in by_name if fnmatchcase(name, wildcard)]
+    return [flow for name in names for flow in by_name.get(name, ())]
 
 
 def _exposed(estate: Estate) -> set[str]:

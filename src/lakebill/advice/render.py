@@ -62,7 +62,7 @@ def print_advice(advice: Advice, *, limit: int = 20) -> None:
         headers = ["#", "rule", "subject", "owner", f"{advice.plan.currency} a month"]
         print_table(headers, rows, text_columns=(1, 2, 3))
     else:
-        say(f"No findings from the {len(advice.rules_run)} rules that ran.")
+        say(f"No findings. Rules that ran: {len(advice.rules_run)}.")
     say()
     say(
         f"Savings are modelled under the plan {advice.plan.name}, where the month's queries cost "

@@ -38,6 +38,7 @@ def test_near_misses(estate):
     build(estate, "backfilled", lambda day: 900 if 10 <= day < 14 else 100)
     build(estate, "rebuilt_weekly", lambda day: 900 if day % 7 == 6 else 100)
     build(estate, "only_just", lambda day: 900 if day > 18 else 100)
+    build(estate, "erratic", lambda day: 900 if day > 17 else 5 ** (day % 4))
     build(estate, "a_little", lambda day: 170 if day > 10 else 100)
     build(estate, "also_in_dev", lambda _: 100)
     build(estate, "also_in_dev", lambda _: 900, times=lambda day: int(day > 10), target="dev")

@@ -39,6 +39,8 @@ def test_other_questions_data_users_and_hours_are_not_repeats(estate):
     poll(estate, "growing", "select 1 from t", fields=lambda n: {"gb": 1 + n})
     poll(estate, "people", "select 1 from t", fields=lambda n: {"user_name": f"person{n % 4}"})
     poll(estate, "cached", "select 1 from t", fields=lambda n: {"cache_hit": n % 4 > 0})
+    for n in RUNS:
+        estate.query("select 1 from feed", at=n * 900, tags=["job=wait_for_feed"])
     poll(estate, "hourly", "select 1 from t", fields=lambda n: {"at": n * 3_600})
 
     assert estate.findings(defeated_cache) == []

@@ -54,7 +54,14 @@ def test_with_no_audit_it_says_how_to_make_one(estate):
 
 def test_history_is_waste_only_when_it_is_large_and_nothing_expires_it(estate):
     estate.query("ALTER TABLE shop.Tended EXECUTE expire_snapshots")
+    for table in ("nightly", "forgotten"):
+        made = {"statement_type": "create_table_as", "output_table": f"lake.shop.{table}"}
+        estate.query(f"create or replace table {table} as select 1", **made)
     history = [("history", "compacted", 100), ("history", "tended", 100), ("history", "busy", 20)]
+    history += [("history", "nightly", 700), ("history", "forgotten", 900)]
     audit(estate, 0, *history, *(("current", table, 100) for _, table, _ in history))
 
-    assert savings(estate, unexpired_snapshots) == {"table shop.compacted": Decimal("2.3")}
+    assert savings(estate, unexpired_snapshots) == {
+        "table shop.compacted": Decimal("2.3"),
+        "table shop.forgotten": Decimal("4.6"),
+    }

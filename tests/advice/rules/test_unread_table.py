@@ -49,6 +49,7 @@ def test_a_table_that_feeds_only_unread_ones_is_unread_too(estate):
 
 def test_a_table_with_any_sign_of_use_is_left_alone(estate):
     used = ("once", "behind_a_view", "shard_1", "cached", "renamed", "feeds_new", "exposed")
+    used += ("exported", "aliased")
     for name in ("old", *used):
         build(estate, name)
     estate.query(at=DAY, reads={"LAKE.marts.Once": 1})
@@ -57,6 +58,8 @@ def test_a_table_with_any_sign_of_use_is_left_alone(estate):
     estate.query("select * from shards", reads={"lake.marts.shard_*": 1})
     estate.query("select * from marts.cached", gb=0, cache_hit=True)
     estate.query("alter table renamed rename to live", gb=0)
+    build(estate, "copy", "exported", output_table="postgres.crm.copy")
+    estate.query("select * from aliased", reads={"lake_cached.marts.aliased": 1})
     build(estate, "new", "feeds_new", range(25, 31))
     estate.manifest(
         node("model.shop.exposed"),

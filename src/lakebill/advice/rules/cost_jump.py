@@ -14,6 +14,7 @@ from lakebill.units import format_money
 DAYS_BEFORE, DAYS_AFTER = 7, 3
 MIN_RATIO = 2
 MIN_STEP = 1.5  # from the week before to every day since, which growth and weekends do not make
+MAX_SWING = 2  # in the week before: a cost that swings more has runs of dear days by chance
 
 
 class Day(NamedTuple):
@@ -63,7 +64,9 @@ def _jump(days: Sequence[Day]) -> int | None:
     units = [day.units for day in days]
     for at in range(DAYS_BEFORE, len(days) - DAYS_AFTER + 1):
         before, after = units[at - DAYS_BEFORE : at], units[at:]
-        if min(after) >= MIN_STEP * max(before) and median(after) >= MIN_RATIO * median(before) > 0:
+        usual, dearest = median(before), max(before)
+        is_step = min(after) >= MIN_STEP * dearest and median(after) >= MIN_RATIO * usual > 0
+        if is_step and dearest <= MAX_SWING * usual:
             return at
     return None
 

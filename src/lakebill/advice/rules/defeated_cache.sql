@@ -7,6 +7,7 @@ WITH runs AS (
     FROM work
     WHERE statement_type = 'select' AND state = 'finished' AND scanned_bytes > 0
         AND cache_hit IS NOT TRUE AND output_table IS NULL AND model_id IS NULL
+        AND kind IS DISTINCT FROM 'job'  -- a sensor repeats itself on purpose
 ),
 
 -- Reading texts is the costly part, so it waits until most shapes are ruled out.

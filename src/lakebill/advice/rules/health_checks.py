@@ -8,11 +8,12 @@ from lakebill.advice.estate import Estate, MissingInputError
 from lakebill.advice.finding import Direct, Draft
 from lakebill.advice.shapes import Shape
 from lakebill.advice.workload import Change, Load
+from lakebill.pricing.month import DAYS_OF_WORK
 from lakebill.pricing.shapes import PerSecond
 from lakebill.units import format_money
 
 MIN_RUNS = 24
-MIN_RUNS_PER_MONTH = 24 * 30
+MIN_RUNS_PER_MONTH = 24 * DAYS_OF_WORK
 MIN_SHARE_OF_BILL = 0.02
 _NAMED = 5
 
@@ -38,7 +39,8 @@ def health_checks(estate: Estate) -> Iterator[Draft]:
         evidence=[
             *(
                 f"{estate.shown_sql(shape.sql or '', shape.source)[:80]} runs "
-                f"{shape.runs_per_month / 30:,.0f} times a day, as {shape.user_name or 'unknown'}."
+                f"{shape.runs_per_month / DAYS_OF_WORK:,.0f} times a day, "
+                f"as {shape.user_name or 'unknown'}."
                 for shape in probes[:_NAMED]
             ),
             f"Modelled by replaying the queries on a warehouse that suspends after "

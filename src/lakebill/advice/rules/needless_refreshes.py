@@ -100,7 +100,8 @@ def _pass_demand_upstream(tables: dict[str, Builds]) -> list[Builds]:
 def _is_free_to_slow(flow: Flow) -> bool:
     """Other writers have schedules of their own, and an exposure may read without a query."""
     is_alone = len({shape.spender_id for shape in flow.writers}) == 1
-    return is_alone and flow.is_reproducible and bool(flow.consumers or not flow.is_exposed)
+    is_unseen = flow.is_exported or (flow.is_exposed and not flow.consumers)
+    return is_alone and flow.is_reproducible and not is_unseen
 
 
 def _slower_cadence(builds: Builds, now: float) -> int | None:

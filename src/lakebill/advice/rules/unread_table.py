@@ -12,6 +12,7 @@ from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Cut, Direct, Draft
 from lakebill.advice.flows import flows
 from lakebill.advice.holdings import Held, holdings
+from lakebill.advice.usage.names import without_catalog
 from lakebill.files import sql_beside
 
 MIN_DAYS = 30  # so that a monthly reader is seen
@@ -33,7 +34,9 @@ def unread_table(estate: Estate) -> Iterator[Draft]:
     unread = {
         table
         for table, flow in built.items()
-        if table in build_days and flow.is_reproducible and not (flow.consumers or flow.is_exposed)
+        if table in build_days
+        and flow.is_reproducible
+        and not (flow.consumers or flow.is_exposed or flow.is_exported)
         if table.rpartition(".")[2] not in mentioned
     }
     while serving := {table for table in unread if built[table].feeds - unread}:
@@ -44,7 +47,7 @@ def unread_table(estate: Estate) -> Iterator[Draft]:
         if held.object_class == "current":
             stored[held.name].append(held)
     for table in sorted(unread):
-        flow, its_files = built[table], stored[table.partition(".")[2]]
+        flow, its_files = built[table], stored[without_catalog(table)]
         storage = sum((held.monthly_cost(estate) for held in its_files), Decimal(0))
         dependants = f"the builds of {', '.join(sorted(flow.feeds))}, also unread"
         yield Draft(
