@@ -78,10 +78,8 @@ def predicate(draw):
 
     def a_date():
         literal = f"date '{day()}'"
-        return draw.choice(
-            [literal] * 4 + [f"{literal} - interval '1' day", f"date_trunc('{unit}', {literal})"] * 2
-            + ["cast(null as date)"]
-        )  # fmt: skip
+        computed = [f"{literal} - interval '1' day", f"date_trunc('{unit}', {literal})"]
+        return draw.choice([literal] * 4 + computed * 2 + ["cast(null as date)"])
 
     def a_moment():
         clock = draw.choice(["00:00:00", "00:00:00", "00:00:01", "12:00:00", "23:59:59"])
