@@ -48,6 +48,7 @@ class Project:
         """Read the project's files, which later commands with these variables then do not."""
         as_json = _as_json(variables)
         self._parsed[as_json] = self._invoke(None, "parse", "--vars", as_json)
+        self._parsed[as_json].disabled.clear()  # dbt cannot copy a manifest that has any
         return read_manifest(self.manifest_path)
 
     def parsed(self, variables: Mapping[str, Any] | None = None) -> Any:

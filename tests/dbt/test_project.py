@@ -1,0 +1,14 @@
+from lakebill.dbt.project import Project
+from lakebill.settings import load_settings
+
+
+def test_a_project_may_have_a_disabled_model(tmp_path):
+    (tmp_path / "dbt_project.yml").write_text("name: shop")
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models/kept.sql").write_text("select 1")
+    (tmp_path / "models/retired.sql").write_text("{{ config(enabled=false) }} select 1")
+    settings = load_settings(trino_url="http://me@127.0.0.1:18080/lake")
+
+    project = Project(settings, tmp_path, "shop", work_dir=tmp_path / "work")
+
+    assert project.select() == {"model.shop.kept"}
