@@ -1,0 +1,1 @@
+select date '2026-10-28' where false
