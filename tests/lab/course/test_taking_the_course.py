@@ -1,5 +1,6 @@
 """The tests take the course. `-k chapter_08` selects one chapter."""
 
+import re
 import shlex
 from contextlib import chdir
 
@@ -11,6 +12,7 @@ from lakebill.lab.course.workbook import Workbook
 from tests.lab.course import taking
 from tests.lab.runner import ROOT
 
+WORKSHOP_PAGE = ROOT / "docs/workshop.md"
 with chdir(ROOT):
     CHAPTERS = all_chapters()
 CORE = [chapter for chapter in CHAPTERS if chapter.manifest.core]
@@ -28,6 +30,9 @@ def test_a_chapter_has_all_that_an_attendee_needs(chapter, monkeypatch):
 
     assert text.startswith(f"# {chapter.number}. {chapter.manifest.title}\n")
     assert "**?**" not in text
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", text)
+    assert [link for link in links if not (chapter.folder / link).exists()] == []
+    assert f"[{chapter.manifest.title}](../{chapter.text_path})" in WORKSHOP_PAGE.read_text()
     for command in ("start", "step", "check"):
         assert any(line.startswith(f"lakebill {command} {chapter.number}") for line in commands)
     assert [path for path in chapter.manifest.edit if b"TODO" not in starter[path]] == []
