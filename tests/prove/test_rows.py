@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import pytest
 
 from lakebill import prove
@@ -17,6 +19,7 @@ LOOKALIKES = {
     "decimal(38, 0)": ["0", "-1", "9007199254740992", "9007199254740993", "NULL"],
     "double": ["0", "1e-300", "1.1", "1.4", "nan()", "infinity()", "-infinity()", "NULL"],
     "real": ["0", "1", "1.00001", "nan()", "NULL"],
+    "timestamp(9)": ["'1970-01-01 00:00:00'", "'1970-01-01 00:00:00.000000001'", "NULL"],
     "date": ["'1970-01-01'", "'1969-12-31'", "NULL"],
     "timestamp(6)": [
         *("'2026-03-29 01:30:00.000001'", "'2026-03-29 01:30:00.000002'", "NULL"),
@@ -25,6 +28,7 @@ LOOKALIKES = {
     "timestamp(6) with time zone": [
         *("'2026-10-25 00:30 UTC'", "'2026-10-25 01:30 +01:00'", "'2026-10-25 01:30 UTC'"),
         *("'2026-10-25 00:30:00.000001 UTC'", "NULL"),
+        *("'1970-01-01 00:00:00 UTC'", "'1970-01-01 00:16:40.000001 UTC'"),
     ],
     "array(bigint)": ["ARRAY[]", "ARRAY[NULL]", "ARRAY[0]", "ARRAY[1, 2]", "ARRAY[2, 1]", "NULL"],
     "array(array(double))": [
@@ -41,25 +45,22 @@ LOOKALIKES = {
 
 
 def test_every_value_of_every_type_differs_from_every_other(trino):
-    """A row is one pair of lookalikes, in its type's column. The second side has the other half."""
+    """A row is one pair of lookalikes, in its type's column. Each side has one of the two."""
     pairs = [
         (kind, a, b)
+        for kind, values in enumerate(LOOKALIKES.values())
+        for a, b in combinations(range(1, len(values) + 1), 2)
+    ]
+    choices = [
+        ", ".join(f"CAST({value} AS {kind})" for value in values)
         for kind, values in LOOKALIKES.items()
-        for at, a in enumerate(values)
-        for b in values[at + 1 :]
     ]
 
     def side(half):
-        def row(number, pair):
-            cells = (
-                f"CAST({pair[half] if kind == pair[0] else 'NULL'} AS {kind})"
-                for kind in LOOKALIKES
-            )
-            return f"({number}, {', '.join(cells)})"
+        cells = (f"IF(kind = {at}, ARRAY[{values}][{half}])" for at, values in enumerate(choices))
+        return f"SELECT kind, a, b, {', '.join(cells)} FROM UNNEST(ARRAY{pairs}) AS t (kind, a, b)"
 
-        return "VALUES " + ", ".join(row(*numbered) for numbered in enumerate(pairs))
-
-    found = prove.compare(trino, side(1), side(2))
+    found = prove.compare(trino, side("a"), side("b"))
 
     assert (found.before_rows, found.matched_rows) == (len(pairs), 0)
 
@@ -75,10 +76,12 @@ def test_every_value_of_every_type_differs_from_every_other(trino):
         ("(1e0, 5e0), (2e0, 6e0)", "(1e0, 6e0), (2e0, 5e0)", 0),
         ("1e0, 2e0, 3e0, 4e0", "1e0, 3e0, 4e0, 5e0", 3),
         ("1e0", "1.000000002e0", 0),
+        ("(1, 0, ROW(1), ARRAY[1])", "(2, 0, ROW(2), ARRAY[2])", 0),
     ],
     ids=[
         *("one changed value", "swapped values", "swapped duplicates", "a changed pair"),
         *("an extra copy", "swapped floats", "one changed float", "just past the tolerance"),
+        "one value in every column",
     ],
 )
 def test_a_planted_difference_is_caught(trino, before, after, matched_rows):
@@ -91,7 +94,6 @@ def test_a_planted_difference_is_caught(trino, before, after, matched_rows):
     ("before", "after"),
     [
         ("(1, 10), (2, NULL), (1, 10)", "(2, NULL), (1, 10), (1, 10)"),
-        ("(0e0, nan())", "(-0e0, 0e0 / 0e0)"),
         ("REAL '1'", "REAL '1.0000001'"),
         ("(1e0, 5e0), (1.0000000001e0, 3e0)", "(1.0000000001e0, 5e0), (1e0, 3e0)"),
         (
@@ -99,7 +101,7 @@ def test_a_planted_difference_is_caught(trino, before, after, matched_rows):
             "MAP(ARRAY['b', 'a'], ARRAY[ARRAY[2e0, NULL], ARRAY[0.3e0]])",
         ),
     ],
-    ids=["another order", "zeros and NaNs", "a real's last bit", "near ties", "maps and arrays"],
+    ids=["another order", "a real's last bit", "near ties", "maps and arrays"],
 )
 def test_a_true_rewrite_is_the_same(trino, before, after):
     assert prove.compare(trino, f"VALUES {before}", f"VALUES {after}").same
@@ -112,6 +114,14 @@ def test_float_sums_in_another_order_are_the_same_only_within_the_tolerance(trin
 
     assert prove.compare(trino, up, down).same
     assert not prove.compare(trino, up, down, Tolerance(relative=0)).same
+
+
+def test_zeros_and_nans_need_no_tolerance(trino):
+    found = prove.compare(
+        trino, "VALUES (0e0, nan(), REAL '0')", "VALUES (-0e0, -nan(), REAL '-0')"
+    )
+
+    assert found.is_identical
 
 
 def test_a_sum_that_cancels_needs_an_absolute_tolerance(trino):

@@ -128,13 +128,13 @@ class _Result:
     def hashing(self) -> dict[str, object]:
         return {
             "key": hashed(self.values, with_floats=False),
-            "float_bytes": _hashed_if_any([value for value in self.values if value.has_floats]),
+            "float_hash": hashed([value for value in self.values if value.has_floats]),
             "bucket_mask": BUCKETS - 1,
         }
 
     def tally(self) -> Result:
         counting = sql_beside(__file__, "tally").format(
-            side=self.relation, other_bytes=_hashed_if_any(self._others), **self.hashing
+            side=self.relation, other_hash=hashed(self._others), **self.hashing
         )
         try:
             return self.trino.run(counting)
@@ -142,10 +142,6 @@ class _Result:
             if error.error_name == "TYPE_MISMATCH":  # in our casts: the query itself was described
                 raise UnprovableError(f"A column's type cannot be compared. {error}") from error
             raise QueryFailedError(f"{self._side}: {error}", error.error_name) from error
-
-
-def _hashed_if_any(values: Sequence[Value]) -> str:
-    return hashed(values) if values else "X''"
 
 
 def _require_same_columns(before: Sequence[Column], after: Sequence[Column]) -> None:

@@ -3,7 +3,7 @@ WITH in_buckets AS (
     SELECT
         is_before,
         {key} AS row_key,
-        {float_bytes} AS float_bytes,
+        {float_hash} AS float_hash,
         {floats} AS floats,
         json_format(CAST(transform({texts}, text -> substr(text, 1, 500)) AS json)) AS shown
     FROM (
@@ -11,17 +11,17 @@ WITH in_buckets AS (
         UNION ALL
         SELECT false, {columns} FROM {after}
     )
-    WHERE bitwise_and(from_big_endian_64({key}), {bucket_mask}) IN ({buckets})
+    WHERE bitwise_and({key}, {bucket_mask}) IN ({buckets})
 ),
 
 counted AS (
     SELECT
         *,
-        row_number() OVER (PARTITION BY row_key, float_bytes ORDER BY is_before) AS place,
+        row_number() OVER (PARTITION BY row_key, float_hash ORDER BY is_before) AS place,
         count_if(is_before) OVER identical AS in_before,
         count_if(NOT is_before) OVER identical AS in_after
     FROM in_buckets
-    WINDOW identical AS (PARTITION BY row_key, float_bytes)
+    WINDOW identical AS (PARTITION BY row_key, float_hash)
 ),
 
 -- What identical rows leave over is ranked by its floats. They are ranked roughly first, so that
