@@ -39,7 +39,13 @@ SHOP = {
     "circular": "select * from circular",
 }
 TODAY = date(2026, 10, 28)
-WINDOW = Window(Timeline("lake.shop.events", "day", True, [], [], 0), None, 4, Clock(TODAY), TODAY)
+WINDOW = Window(
+    Timeline("lake.shop.events", "day", True, [], [], 0),
+    None,
+    {"late rows": 4},
+    Clock(TODAY),
+    TODAY,
+)
 
 
 def define(name):
@@ -78,7 +84,8 @@ def unbounded_merge(lineage):
 
 def full_rebuild(lineage):
     names = time_columns(lineage, lambda table: not table.endswith("shops"))
-    return "".join(text_after(made_incremental(lineage.query, n, WINDOW).edits) for n in names)
+    patches = (made_incremental(lineage.query, *pair, WINDOW) for pair in names.items())
+    return "".join(text_after(patch.edits) for patch in patches)
 
 
 def unbounded_test(lineage):

@@ -2,6 +2,7 @@
 
 from datetime import date, datetime, timedelta
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pyarrow as pa
 import pytest
@@ -47,7 +48,8 @@ class Lake:
     def window(self, name, runs_per_month=30, on=TODAY):
         ran_at = datetime.fromisoformat(f"{on} 02:00")
         shape = SimpleNamespace(ran_at=ran_at, runs_per_month=runs_per_month)
-        return window_of(self, shape, Timelines(self).find(name, "happened"))
+        with patch("lakebill.advice.pruning.windows.utc_now", return_value=ran_at):
+            return window_of(self, shape, Timelines(self).find(name, "happened"))
 
 
 @pytest.fixture
@@ -59,9 +61,25 @@ def lake(tmp_path):
 
 def test_with_no_evidence_a_week_is_assumed_and_no_load_is_patched(lake):
     window = lake.window("facts")
-    assert (window.days, window.lateness) == (8, None)
-    with pytest.raises(NoSafePatchError, match="assumed"):
+    assert (window.margins["late rows"], window.lateness) == (7, None)
+    with pytest.raises(NoSafePatchError, match="check the window"):
         window.require_lateness()
+
+
+def test_it_takes_seven_commits_to_trust_a_window(lake):
+    for _ in range(6):
+        lake.load("facts", [0])
+    with pytest.raises(NoSafePatchError, match="under 7 commits"):
+        lake.window("facts").require_lateness()
+    lake.load("facts", [0])
+    lake.window("facts").require_lateness()
+
+
+def test_a_source_that_always_lands_two_days_behind_stays_inside_its_window(lake):
+    lake.load("facts", [0])
+    window = lake.window("facts", on=TODAY + timedelta(2))
+    assert window.condition("d") == "d >= current_date - interval '3' day"
+    assert window.start < TODAY
 
 
 @pytest.mark.parametrize(("runs_per_month", "days"), [(720, 6), (30, 6), (30 / 7, 12)])

@@ -38,7 +38,7 @@ CREATE TABLE live WITH (partitioning = ARRAY['day']) AS
 SELECT n AS id, current_date - n * INTERVAL '1' DAY AS day FROM UNNEST(sequence(1, 40)) AS t (n);
 
 INSERT INTO live VALUES (100, current_date), (101, current_date - INTERVAL '2' DAY)
-"""
+""" + "".join(f";INSERT INTO live VALUES ({n}, current_date)" for n in range(102, 108))
 JOINED = "select id from events join shops using (shop) where"
 ALONE = "select id from events where"
 TILES = {
@@ -176,7 +176,7 @@ def test_a_relative_date_stays_relative(advised):
     ("tile", "reason"),
     [
         ("text", "same format"),
-        ("modulo", "not a range"),
+        ("modulo", "as a range"),
         ("random", "twice"),
         ("zoneless", "session"),
     ],

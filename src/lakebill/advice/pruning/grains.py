@@ -9,6 +9,7 @@ from lakebill.patching import NoSafePatchError
 TIME_KINDS = ("date", "timestamp", "timestamptz")  # as Iceberg names them
 _UNITS = ("day", "week", "month", "quarter", "year")
 _SORTABLE_FORMATS = {"%Y-%m-%d": "day", "%Y-%m": "month"}
+_NO_RANGE = "lakebill cannot write what it computes as a range of the column"
 _Type = exp.DataType.Type
 
 
@@ -29,7 +30,7 @@ def grain_of(value: exp.Expr, kind: str) -> Grain:
                 "the column is text, which sorts by date only if every value has the same format"
             )
         if kind not in TIME_KINDS:
-            raise NoSafePatchError("what it computes is not a range of the column")
+            raise NoSafePatchError(_NO_RANGE)
         # Iceberg stores no zone with an instant, so Trino reads each as UTC in every session.
         return Grain(kind, "day" if kind == "date" else None, "UTC" if kind[-1] == "z" else None)
 
@@ -38,14 +39,14 @@ def grain_of(value: exp.Expr, kind: str) -> Grain:
     if isinstance(value, exp.Extract):
         arguments = [value.expression]
     if not arguments or not isinstance(arguments[0], exp.Expr) or not arguments[0].find(exp.Column):
-        raise NoSafePatchError("what it computes is not a range of the column")
+        raise NoSafePatchError(_NO_RANGE)
     inner = grain_of(arguments[0], kind)
     if inner.form in TIME_KINDS:
         if isinstance(value, exp.AtTimeZone) or name == "at_timezone":
             return _in_zone(inner, arguments[-1])
         if grain := _coarsened(inner, value, name):
             return grain
-    raise NoSafePatchError("what it computes is not a range of the column")
+    raise NoSafePatchError(_NO_RANGE)
 
 
 def _in_zone(inner: Grain, zone: exp.Expr | None) -> Grain:

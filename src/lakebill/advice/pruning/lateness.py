@@ -2,16 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lakebill.advice.estate import Estate
 from lakebill.advice.pruning.timelines import Span, Timeline, Timelines
+
+LEAST_COMMITS = 7
 
 
 @dataclass(frozen=True)
 class Lateness:
     days: int
     evidence: str
+    is_established: bool = True  # by enough loads to size a window that rows could be lost to
+
+
+def in_days(count: int) -> str:
+    return f"{count:,} day{'s' * (count != 1)}"
 
 
 def lateness_of(estate: Estate, line: Timeline) -> Lateness | None:
@@ -27,11 +34,12 @@ def lateness_of(estate: Estate, line: Timeline) -> Lateness | None:
                 seen += _in_commits(other, trailing_days)
             if arrival.is_partition and (days := _days_behind(other, arrival)):
                 evidence = (
-                    f"In {table}, {other.column} is at most {days} days before {arrival.column}, "
-                    f"over {len(other.files):,} files (measured)."
+                    f"In {table}, {other.column} is at most {in_days(days)} before "
+                    f"{arrival.column}, over {len(other.files):,} files (measured)."
                 )
                 seen.append(Lateness(days + trailing_days * (table != line.table), evidence))
-    return max(seen, key=lambda lateness: lateness.days, default=None)
+    worst = max(seen, key=lambda lateness: lateness.days, default=None)
+    return worst and replace(worst, is_established=any(one.is_established for one in seen))
 
 
 def _with_upstream(estate: Estate, table: str) -> list[str]:
@@ -64,6 +72,7 @@ def _in_commits(line: Timeline, more_days: int = 0) -> Iterator[Lateness]:
     if reaches:
         yield Lateness(
             max(reaches) + more_days,
-            f"In {line.table}, a commit has changed rows at most {max(reaches)} days old by "
+            f"In {line.table}, a commit has changed rows at most {in_days(max(reaches))} old by "
             f"{line.column}, over {len(reaches):,} of them (measured).",
+            is_established=len(reaches) >= LEAST_COMMITS,
         )

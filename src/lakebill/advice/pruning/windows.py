@@ -1,6 +1,6 @@
 """The recent days that a run has to look at, and how its project can say which those are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from lakebill.advice.estate import Estate
 from lakebill.advice.pruning.comparisons import comparisons_in
-from lakebill.advice.pruning.lateness import Lateness, lateness_of
+from lakebill.advice.pruning.lateness import LEAST_COMMITS, Lateness, in_days, lateness_of
 from lakebill.advice.pruning.queries import Queries
 from lakebill.advice.pruning.ranges import literal_day
 from lakebill.advice.pruning.timelines import Timeline
@@ -18,6 +18,7 @@ from lakebill.advice.shapes import Shape
 from lakebill.advice.sources import template_of_node
 from lakebill.patching import NoSafePatchError, SqlTemplate, has_jinja
 from lakebill.pricing.month import DAYS_OF_WORK
+from lakebill.units import utc_now
 
 ASSUMED_LATE_DAYS = 7
 MAX_STALE_DAYS = 2  # between a clock and the newest rows, for it to be the one that they follow
@@ -36,9 +37,17 @@ class Clock:
 class Window:
     line: Timeline
     lateness: Lateness | None
-    days: int
+    margins: Mapping[str, int]  # the days that it is made of, by what they are for
     clock: Clock | None  # None if neither the calendar nor the project follows the table
     today: date
+
+    @property
+    def days(self) -> int:
+        return sum(self.margins.values())
+
+    @property
+    def length(self) -> str:
+        return in_days(self.days)
 
     @property
     def start(self) -> date:
@@ -46,19 +55,21 @@ class Window:
 
     @property
     def evidence(self) -> list[str]:
-        late_days = self.lateness.days if self.lateness else ASSUMED_LATE_DAYS
-        unseen = f"Nothing records how late rows arrive, so {late_days} days is assumed."
+        unseen = f"Nothing records how late rows arrive, so {ASSUMED_LATE_DAYS} days is assumed."
+        parts = ", ".join(f"{days} for {what}" for what, days in self.margins.items() if days)
         return [
             self.lateness.evidence if self.lateness else unseen,
-            f"The window is {self.days} days back: {late_days} for late rows, and "
-            f"{self.days - late_days} for the time between runs.",
+            f"The window is {self.length} back: {parts}.",
         ]
 
-    def condition(self, column: str, days: str = "") -> str:
+    def first_day(self, days: str = "") -> str:
         """For SQL that may have Jinja in it."""
         variable = self.clock.variable if self.clock else None
         today = f"date '{{{{ {variable} }}}}'" if variable else "current_date"
-        return f"{column} >= {today} - interval '{days or self.days}' day"
+        return f"{today} - interval '{days or self.days}' day"
+
+    def condition(self, column: str, days: str = "") -> str:
+        return f"{column} >= {self.first_day(days)}"
 
     def in_config(self, column: str) -> str:
         """As a Jinja string, for config()."""
@@ -75,18 +86,26 @@ class Window:
             )
 
     def require_lateness(self) -> None:
-        if not self.lateness:
-            raise NoSafePatchError("the window rests on an assumed lateness, which needs checking")
+        if not (self.lateness and self.lateness.is_established):
+            raise NoSafePatchError(
+                f"under {LEAST_COMMITS} commits show how late rows arrive, so check the window"
+            )
 
 
 def window_of(estate: Estate, shape: Shape, line: Timeline) -> Window:
-    newest, lateness = line.newest(shape.ran_at.date()), lateness_of(estate, line)
+    # A variable's value is the one that the shape ran with. The calendar's is today's.
     variables = estate.shared(_variable_clocks) if estate.node_of(shape) else []
-    clocks = (*variables, Clock(shape.ran_at.date()))
-    clock = next((c for c in clocks if abs((c.today - newest).days) <= MAX_STALE_DAYS), None)
-    between_runs = ceil(round(DAYS_OF_WORK / max(shape.runs_per_month, 1), 1)) or 1
-    days = (lateness.days if lateness else ASSUMED_LATE_DAYS) + between_runs
-    return Window(line, lateness, days, clock, clock.today if clock else newest)
+    newest, now = line.newest(shape.ran_at.date()), utc_now().date()
+    ages = {clock: (clock.today - newest).days for clock in variables}
+    ages[Clock(now)] = (now - line.newest(now)).days
+    ages = {clock: days for clock, days in ages.items() if abs(days) <= MAX_STALE_DAYS}
+    clock, lateness = next(iter(ages), None), lateness_of(estate, line)
+    margins = {
+        "late rows": lateness.days if lateness else ASSUMED_LATE_DAYS,
+        "the age of the newest": max([0, *ages.values()]),
+        "the time between runs": ceil(round(DAYS_OF_WORK / max(shape.runs_per_month, 1), 1)) or 1,
+    }
+    return Window(line, lateness, margins, clock, clock.today if clock else newest)
 
 
 def _variable_clocks(estate: Estate) -> list[Clock]:

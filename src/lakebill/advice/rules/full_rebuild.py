@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -9,8 +10,9 @@ from sqlglot import exp
 
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Cut, Draft
+from lakebill.advice.pruning.days import Later, start_of
 from lakebill.advice.pruning.filters import column_sql
-from lakebill.advice.pruning.grains import TIME_KINDS
+from lakebill.advice.pruning.grains import TIME_KINDS, grain_of
 from lakebill.advice.pruning.lineage import Lineage, Origin, dedupe_keys, own
 from lakebill.advice.pruning.merging import once_each
 from lakebill.advice.pruning.queries import Queries, Query
@@ -34,6 +36,8 @@ def full_rebuild(estate: Estate) -> Iterator[Draft]:
             whole = (o for o in origins if is_read_whole(estate, shape, o.table))
             if lines := list(filter(None, (timelines.find(o.table, o.column) for o in whole))):
                 window = max((window_of(estate, shape, one) for one in lines), key=lambda w: w.days)
+                if any(_calendar(origin) not in (None, "UTC") for origin in origins):
+                    window = replace(window, margins={**window.margins, "its time zone": 1})
                 cuts = cuts_from_metadata(estate, query, (Days(o, window.start) for o in origins))
                 options.append((cuts, name, origins, window))
         best = max(options, key=lambda one: sum(cut.saved_bytes for cut in one[0]), default=None)
@@ -58,7 +62,7 @@ def time_columns(lineage: Lineage, has_history: Callable[[str], object]) -> dict
     }
 
 
-def made_incremental(model: SqlTemplate, name: str, window: Window) -> Patch:
+def made_incremental(model: SqlTemplate, name: str, origins: list[Origin], window: Window) -> Patch:
     select = model.tree
     if not isinstance(select, exp.Select) or any(own(select, exp.Window)):
         raise NoSafePatchError("the filter belongs in more than one place of its SQL")
@@ -71,9 +75,25 @@ def made_incremental(model: SqlTemplate, name: str, window: Window) -> Patch:
         "incremental_predicates": f"[{window.in_config(column)}]",
         "on_schema_change": '"fail"',  # by default, dbt would silently leave out a new column
     }
-    condition = window.condition(model.text_of(items[0]) if items else column)
+    if all(origin.is_plain for origin in origins):
+        condition = window.condition(model.text_of(items[0]) if items else column)
+    else:
+        condition = _from_midnight(model, items, origins, window)
     recent = model.add_filter(select, condition, only_if="is_incremental()")
     return Patch.of(*set_config(model, options), *recent)
+
+
+def _from_midnight(
+    model: SqlTemplate, items: list[exp.Expr], origins: list[Origin], window: Window
+) -> str:
+    """For a result such as date(taken_at): a range of the instant, since only that prunes."""
+    [origin, *others], site = origins, origins[0].site
+    is_in_reach = site and site.parent_select is site.root().unnest() and not others
+    if not (is_in_reach and items and (instant := items[0].find(exp.Column))):
+        raise NoSafePatchError(f"its last SELECT cannot name {origin.column}")
+    grain = grain_of(items[0], origin.kind)
+    midnight = start_of(Later(window.first_day()), origin.kind, grain, model.keyword)
+    return f"{model.text_of(instant)} >= {midnight}"
 
 
 def _is_rebuild(estate: Estate, shape: Shape) -> bool:
@@ -92,14 +112,20 @@ def _is_rebuild(estate: Estate, shape: Shape) -> bool:
 def _is_a_time_of_each_row(origin: Origin) -> bool:
     node: exp.Expr | None = origin.scan
     while node:
-        joins = node.args.get("joins") or ()
-        if (isinstance(node, exp.Join) and node.side) or {"RIGHT", "FULL"} & {
-            j.side for j in joins
-        }:
+        sides = {join.side for join in node.args.get("joins") or ()}
+        if (isinstance(node, exp.Join) and node.side) or sides & {"RIGHT", "FULL"}:
             return False  # an outer join makes rows that have none
         node = node.parent
-    is_free = not origin.barrier or dedupe_keys(origin.barrier)
-    return origin.is_plain and origin.kind in TIME_KINDS and bool(is_free)
+    if origin.is_plain:
+        return origin.kind in TIME_KINDS and bool(not origin.barrier or dedupe_keys(origin.barrier))
+    with suppress(NoSafePatchError):
+        grain = grain_of(origin.value, origin.kind)
+        return (grain.form, grain.unit) == ("date", "day") and not origin.barrier
+    return False
+
+
+def _calendar(origin: Origin) -> str | None:
+    return grain_of(origin.value, origin.kind).zone
 
 
 def _drafted(
@@ -109,7 +135,7 @@ def _drafted(
     keys = ", ".join(key for origin in origins for key in dedupe_keys(origin.barrier))
     draft = Draft(
         subject=shape.subject,
-        summary=f"Each run rebuilds all history, though only {window.days} days can change.",
+        summary=f"Each run rebuilds all history, though only {window.length} can change.",
         evidence=[*saving_evidence(cuts), *window.evidence],
         steps=[
             f"On each run, select only `{window.condition(column)}`"
@@ -119,7 +145,7 @@ def _drafted(
             else f"Delete the table's rows for those values of {column}, and insert the new ones.",
             "Rebuild it in full once a week, after a longer outage, and when its columns change.",
         ],
-        gives_up=f"Until a full rebuild, rows whose {name} is NULL or over {window.days} days old "
+        gives_up=f"Until a full rebuild, rows whose {name} is NULL or over {window.length} old "
         "stay as they are, whatever changes in their sources or in what they are joined to.",
         effects=cuts,
     )
@@ -130,7 +156,7 @@ def _drafted(
             raise NoSafePatchError("no dbt manifest describes it")
         window.require_lateness()
         window.require_clock()
-        patch = made_incremental(template_of(estate, shape), name, window)
+        patch = made_incremental(template_of(estate, shape), name, origins, window)
     except NoSafePatchError as reason:
         return replace(draft, steps=[*draft.steps, by_hand(reason)])
     return replace(draft, patch=patch, prove=partial(prove_patch, estate, node, patch))

@@ -109,7 +109,7 @@ def _drafted(estate: Estate, shape: Shape, tree: exp.Expr, window: Window) -> It
         steps=steps,
         patch=patch,
         gives_up=f"If a key comes again, and its stored {line.column} is NULL or over "
-        f"{window.days} days old, that row is not found, and the key becomes a duplicate.",
+        f"{window.length} old, that row is not found, and the key becomes a duplicate.",
         effects=cuts,
         prove=proof,
     )

@@ -45,7 +45,7 @@ def unbounded_test(estate: Estate) -> Iterator[Draft]:
             steps, patch = _fix(estate, query, scope, window)
             yield Draft(
                 subject=shape.subject,
-                summary=f"Each run tests all history, though only {window.days} days can change.",
+                summary=f"Each run tests all history, though only {window.length} can change.",
                 evidence=[*saving_evidence(cuts), *window.evidence],
                 steps=steps,
                 patch=patch,
@@ -169,7 +169,7 @@ def _qualified(lineage: Lineage, select: exp.Expr, column: str) -> str:
 def _unseen(scope: Scope, window: Window) -> str:
     line = window.line
     return (
-        f"Rows whose {scope.column} is NULL or over {window.days} days old: now {line.oldest} to "
+        f"Rows whose {scope.column} is NULL or over {window.length} old: now {line.oldest} to "
         f"{window.start}, or {1 - line.share_of(window.start):.0%} of {line.table}. Nor does it "
         "see a new row that repeats or contradicts one of those."
     )
