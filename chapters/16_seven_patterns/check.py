@@ -26,19 +26,15 @@ def main(desk: Desk) -> None:
     desk.require_fewer(
         "weekly_revenue reads two weeks at most", *revenue_bytes, times=desk.retailer.days / 14
     )
-    product_bytes = [
-        sum(one.reads.get("products", 0) for one in week.statements) for week in (before, after)
-    ]
+    product_bytes = [week.bytes_read_from("products") for week in (before, after)]
     desk.require_fewer("the join leaves unused columns unread", *product_bytes, times=5)
 
     require_none(desk, "every table that is built is read", unread_tables(after))
     require_none(desk, "no source syncs far more often than needed", hasty_syncs(after))
     plan = pricing.load_plan("next-year", books.settings.cost_dir)
     next_year = conditions.require_cheapest_plan(desk, books, "after", plan)
-    totals = conditions.require_cut(desk, books, "the bill is at most half of the first", 0.5)
+    conditions.require_cut(desk, books, "the bill is at most half of the first", to_share=0.5)
 
-    for name, text in zip(("before", "after", "share"), totals, strict=True):
-        desk.figure(name, text)
     for name, (first, last) in {"revenue": revenue_bytes, "products": product_bytes}.items():
         desk.figure(f"{name}_before", format_bytes(first))
         desk.figure(f"{name}_after", format_bytes(last))

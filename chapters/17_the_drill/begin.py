@@ -26,7 +26,7 @@ def main(desk: Desk) -> None:
     edited = measuring.measure(desk.attempt, hand.viewed(usual.tiles))
 
     doubled = hand.doubled(usual, edited, cache(partial(unit_cost, desk.lab)))
-    set_timers([getattr(doubled.schedule, timer.section)[timer.name] for timer in hand.timers])
+    set_timers([timer.interval(doubled) for timer in hand.timers])
     measuring.keep(desk.attempt, doubled)
     open_books(desk, doubled)
 

@@ -12,6 +12,4 @@ def main(desk: Desk) -> None:
     books.add("after", after.arrivals(assumed_scale(desk.lab)))
 
     conditions.require_viewers_served(desk, measuring.kept(desk.starter), after)
-    totals = conditions.require_cut(desk, books, "the bill falls by 40%", to_share=0.6)
-    for name, text in zip(("before", "after"), totals[:2], strict=True):
-        desk.figure(name, text, tolerance=0.15)  # a byte can tip a timer to its next interval
+    conditions.require_cut(desk, books, "the bill falls by 40%", to_share=0.6)

@@ -1,6 +1,7 @@
 """What the chapters on a simulated week require of an attempt."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 
 from lakebill import pricing
 from lakebill.errors import LakebillError
@@ -11,7 +12,11 @@ from lakebill.lab.week.estate import Estate
 from lakebill.pricing.sizing import Option
 from lakebill.units import format_money, parse_duration
 
-NEAR_THE_CHEAPEST = 1.05
+NEAR_THE_CHEAPEST = Decimal("1.05")
+FREE_TO_CHOOSE: dict[str, bool | set[str]] = {
+    "name": True,
+    "compute": {"baseline_slots", "max_slots", "commitment"},
+}
 
 
 def require_none(desk: Desk, name: str, faults: Iterable[str]) -> None:
@@ -63,24 +68,28 @@ def require_cheapest_plan(desk: Desk, books: Books, week: str, plan: pricing.Pla
     cheapest = sized.cheapest() or own
     desk.require(
         f"{plan.name} costs no more than it must",
-        float(own.cost) <= float(cheapest.cost) * NEAR_THE_CHEAPEST,
+        own.cost <= cheapest.cost * NEAR_THE_CHEAPEST,
         f"It costs {plan.currency} {format_money(own.cost)} a week, where "
         f"{format_money(cheapest.cost)} would do.",
     )
     return own
 
 
-def require_cut(desk: Desk, books: Books, name: str, to_share: float) -> tuple[str, str, str]:
-    """From the week `before` to the week `after`. Returns both bills and the share, as text."""
-    bills = {week: books.bill(week, books.plan(months.PER_BYTE)) for week in ("before", "after")}
-    for week, bill in bills.items():
-        desk.report(week, bill, period="week")
-    before, after = (float(bill.total) for bill in bills.values())
-    share = f"{after / before:.1%}"
-    desk.require(name, after <= before * to_share, f"It is {share} of what it was.")
-    return format_money(bills["before"].total), format_money(bills["after"].total), share
+def require_cut(desk: Desk, books: Books, name: str, to_share: float) -> None:
+    plan = books.plan(months.PER_BYTE)
+    before, after = (report(desk, books, week, plan) for week in ("before", "after"))
+    share = after / before
+    desk.require(name, share <= to_share, f"It is {share:.1%} of what it was.")
+    desk.figure("share", f"{share:.1%}")
+
+
+def report(desk: Desk, books: Books, week: str, plan: pricing.Plan) -> Decimal:
+    """Put a week's bill in the verdict, in FOCUS rows and among the figures. Returns its total."""
+    bill = books.bill(week, plan)
+    desk.report(week, bill, period="week")
+    desk.figure(week, format_money(bill.total))
+    return bill.total
 
 
 def _same_prices(plan: pricing.Plan, other: pricing.Plan) -> bool:
-    free_to_choose = {"name": True, "compute": {"baseline_slots", "max_slots", "commitment"}}
-    return plan.model_dump(exclude=free_to_choose) == other.model_dump(exclude=free_to_choose)
+    return plan.model_dump(exclude=FREE_TO_CHOOSE) == other.model_dump(exclude=FREE_TO_CHOOSE)

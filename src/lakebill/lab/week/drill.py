@@ -47,9 +47,13 @@ class Timer:
         schedule = estate.schedule.model_copy(update={self.section: timers})
         return estate.model_copy(update={"schedule": schedule})
 
+    def interval(self, estate: Estate) -> str:
+        """What is not on the schedule counts as the slowest that can be."""
+        return str(getattr(estate.schedule, self.section).get(self.name, "1w"))
+
     def faster(self, estate: Estate) -> list[str]:
         """The intervals that would run it more often than it does, slowest first."""
-        now = parse_duration(getattr(estate.schedule, self.section).get(self.name, "1w"))
+        now = parse_duration(self.interval(estate))
         return [interval for interval in INTERVALS if parse_duration(interval) < now]
 
 

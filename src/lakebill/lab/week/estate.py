@@ -22,7 +22,7 @@ class Statement(BaseModel, frozen=True):
     name: str  # the table that it builds, or the tile
     query_id: str
     scanned_bytes: int
-    reads: dict[str, int]  # bytes, by table
+    reads: dict[str, int | None]  # bytes by table, where Trino tells them apart
     answer: str = ""  # a digest of a tile's rows
 
 
@@ -77,6 +77,13 @@ class Estate(BaseModel, frozen=True):
                 for table in statement.reads:
                     waits[table] = max(waits.get(table, timedelta()), wait_for(statement.name))
         return {table: wait_for(table) for table in waits}
+
+    def bytes_read_from(self, table: str) -> int:
+        """By one run of everything. A statement's bytes all count if its tables' are unknown."""
+        return sum(
+            one.scanned_bytes if (size_bytes := one.reads.get(table, 0)) is None else size_bytes
+            for one in self.statements
+        )
 
     def _timer(self, statement: Statement) -> str | None:
         timers = self.schedule.refreshes if statement.kind == "tile" else self.schedule.derived

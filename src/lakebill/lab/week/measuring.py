@@ -19,13 +19,13 @@ from lakebill.lab.week.schedule import Schedule, Tile, Tiles
 from lakebill.ledger import Selection
 from lakebill.terminal import progress
 
-NOT_DBTS = ("sql", "cost", "schedule.toml", "tiles.toml")
+UNSEEN_BY_DBT = ("sql", "cost", "schedule.toml", "tiles.toml")
 _Builds = TypeAdapter(dict[str, list[Statement]])
 
 
 def load_sources(desk: Desk) -> None:
     pipeline.load(desk.lab)
-    create = sql_beside(__file__, "products").format(schema="course_week", products=PRODUCTS)
+    create = sql_beside(__file__, "products").format(products=PRODUCTS)
     desk.once("week", lambda: desk.lab.rows(create))
 
 
@@ -82,8 +82,8 @@ def kept(project: Project) -> Estate:
 
 def _models(project: Project) -> list[Statement]:
     """dbt is most of a check's time, so its tables and figures stand until its files change."""
-    files = read_files(project.folder)
-    version = _digest(sorted(item for item in files.items() if item[0].parts[0] not in NOT_DBTS))
+    files = sorted(read_files(project.folder).items())
+    version = _digest([(path, text) for path, text in files if path.parts[0] not in UNSEEN_BY_DBT])
     note = _note(project, "models")
     if note.exists() and version in (builds := _Builds.validate_json(note.read_bytes())):
         return builds[version]

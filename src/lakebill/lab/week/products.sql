@@ -1,5 +1,5 @@
 -- The catalogue: a few narrow columns, and the 256 numbers by which the web shop's search ranks it.
-CREATE TABLE {schema}.products AS
+CREATE TABLE course_week.products AS
 SELECT
     CAST(id AS integer) AS product_id,
     format('Product %04d', id) AS name,

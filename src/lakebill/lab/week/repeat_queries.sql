@@ -9,6 +9,7 @@ SELECT measured.* REPLACE (
     arrival.cache_hit AS cache_hit,
     (measured.scanned_bytes * arrival.work)::BIGINT AS scanned_bytes,
     (measured.scanned_rows * arrival.work)::BIGINT AS scanned_rows,
+    (measured.joined_rows * arrival.work)::BIGINT AS joined_rows,
     (measured.logical_bytes * arrival.work)::BIGINT AS logical_bytes,
     (measured.written_bytes * arrival.work)::BIGINT AS written_bytes,
     measured.cpu_seconds * arrival.work AS cpu_seconds,

@@ -1,0 +1,7 @@
+-- Empty shelves in each store, over the seven nights before today.
+select store_id, count_if(on_hand = 0) as empty_shelves
+from raw.stock_counts
+where loaded_date >= date '{{ today }}' - interval '7' day
+    and loaded_date < date '{{ today }}'
+group by store_id
+order by store_id

@@ -1,0 +1,10 @@
+-- Page views and purchases in the seven whole days before today.
+select
+    country,
+    count_if(event_type = 'view') as views,
+    count_if(event_type = 'purchase') as purchases
+from raw.web_events
+where loaded_date >= date '2026-10-28' - interval '7' day
+    and loaded_date < date '2026-10-28'
+group by country
+order by country
