@@ -30,6 +30,11 @@ def test_a_condition_is_found_as_it_is_written(template, condition):
     assert model.text_of(model.tree.args["where"].this.expression) == condition
 
 
+def test_a_like_pattern_is_not_the_start_of_a_tag(template):
+    model = template("select * from t where a like '{%' and b in (" + "'x', " * 500 + "'{{')")
+    assert model.text_of(model.tree.find(exp.Like)) == "a like '{%'"
+
+
 def test_select_lists_and_tables_are_found(template):
     model = template("select *, t.*, count(*) n from {{ ref('t') }} as t join (select 1) u on true")
     assert list(map(model.text_of, model.tree.selects)) == ["*", "t.*", "count(*) n"]

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 HOLE = "_j_j_"  # starts the name that stands for a value, and is as short as {{x}}
 STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 
-_TAG = re.compile(
-    rf"\{{#.*?#\}}|\{{\{{(?:{STRING}|\{{[^{{}}]*\}}|.)*?\}}\}}|\{{%(?:{STRING}|.)*?%\}}", re.DOTALL
-)
+# Atomic groups, so that a tag that never closes is given up at once.
+_VALUE = rf"\{{\{{(?>{STRING}|\{{[^{{}}]*\}}|.)*?\}}\}}"
+_STATEMENT = rf"\{{%(?>{STRING}|.)*?%\}}"
+_TAG = re.compile(rf"\{{#.*?#\}}|{_VALUE}|{_STATEMENT}", re.DOTALL)
 _OPENING = re.compile(r"\{([{%#])[-+]?\s*(\w*)")
 _BLOCKS = ("if", "for", "set", "macro", "call", "filter", "raw", "test", "snapshot")
 _SILENT_BLOCKS = ("set", "macro", "call")

@@ -36,8 +36,8 @@ _AFTER_WHERE = {
 
 
 class SqlTemplate:
-    def __init__(self, file: TextFile) -> None:
-        self.file, self.tags = file, list(tags_in(file.text))
+    def __init__(self, file: TextFile, *, has_run: bool = False) -> None:
+        self.file, self.tags = file, [] if has_run else list(tags_in(file.text))
         self._sql = blanked(file.text, self.tags)
         try:
             self._tokens = TRINO.tokenize(self._sql)
@@ -53,8 +53,8 @@ class SqlTemplate:
 
     @classmethod
     def of_text(cls, sql: str) -> Self:
-        """A statement that has no file, such as a recorded one."""
-        return cls(TextFile(Path("the query"), sql))
+        """A statement as Trino has it, in which braces are not Jinja."""
+        return cls(TextFile(Path("the query"), sql), has_run=True)
 
     def counterpart(self, ran: Node, within: exp.Expr) -> Node:
         """The node that became `ran`, a part of `within`, which is what this file became."""

@@ -15,7 +15,7 @@ from lakebill.advice.rules.full_rebuild import made_incremental, time_columns
 from lakebill.advice.rules.no_partition_filter import watermarks_in
 from lakebill.advice.rules.unbounded_merge import bounded, bounded_columns, matches_by_key
 from lakebill.advice.rules.unbounded_test import narrowed
-from lakebill.patching import NoSafePatchError, Patch, SqlTemplate
+from lakebill.patching import NoSafePatchError, Patch, SqlTemplate, TextFile
 
 COLUMNS = {
     "id": "long",
@@ -53,8 +53,12 @@ def define(name):
     return SqlTemplate.of_text(definition) if isinstance(definition, str) else definition
 
 
+def written(sql):
+    return SqlTemplate(TextFile(Path("case.sql"), sql))
+
+
 def lineage_of(sql):
-    return Lineage(SqlTemplate.of_text(sql), "lake.shop", define)
+    return Lineage(written(sql), "lake.shop", define)
 
 
 def text_after(edits):
@@ -122,7 +126,7 @@ def test_the_zone_of_one_run_is_not_written_into_a_file_that_has_another(zone):
     sql = "select * from events where date(at_utc at time zone '%s') = date '2026-10-25'"
     [ran] = filters_of(lineage_of(sql % "Europe/London"))
     with pytest.raises(NoSafePatchError):
-        ran.edits(SqlTemplate.of_text(sql % zone))
+        ran.edits(written(sql % zone))
 
 
 DOUBLING = "with c0 as (select 1), " + ", ".join(

@@ -55,9 +55,10 @@ def comparison_of(node: exp.Expr) -> Comparison | None:
 
 
 def conditions_in(tree: exp.Expr) -> Iterator[exp.Expr]:
-    """Every WHERE and ON."""
+    """Every WHERE and ON that decides which rows are read, as an aggregate's FILTER does not."""
     for clause in tree.find_all(exp.Where, exp.Join, exp.Merge, bfs=False):
-        if condition := clause.this if isinstance(clause, exp.Where) else clause.args.get("on"):
+        condition = clause.this if isinstance(clause, exp.Where) else clause.args.get("on")
+        if condition and not isinstance(clause.parent, exp.Filter):
             yield condition
 
 

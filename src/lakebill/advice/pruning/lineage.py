@@ -8,6 +8,7 @@ from sqlglot import exp
 from lakebill.patching import SqlTemplate
 from lakebill.patching.template import EPHEMERAL
 
+ACROSS_ROWS = ("limit", "offset", "match")  # clauses in which one row's fate hangs on others
 MAX_EXPANSIONS = 500  # CTEs that each read the last one twice would double without end
 
 # A table's columns and their Iceberg types, a view's query, or None if it is neither.
@@ -135,7 +136,7 @@ class Lineage:
 
     def _blocks(self, select: exp.Select, origin: Origin) -> bool:
         group = select.args.get("group")
-        if select.args.get("limit") or select.args.get("offset"):
+        if any(map(select.args.get, ACROSS_ROWS)):
             return True
         if group and group.find(exp.Rollup, exp.Cube, exp.GroupingSets):
             return True

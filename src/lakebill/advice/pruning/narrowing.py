@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from lakebill.advice.pruning.lineage import Lineage, Origin, own
+from lakebill.advice.pruning.lineage import ACROSS_ROWS, Lineage, Origin, own
 
 
 class NeedsHistoryError(Exception):
@@ -24,7 +24,7 @@ class Narrowing:
     def sources(self, query: exp.Expr) -> list[exp.Expr]:
         """The tables and views that have to be given the window."""
         query = query.unnest() if isinstance(query, exp.Subquery) else query
-        if query.args.get("limit") or query.args.get("offset"):
+        if any(map(query.args.get, ACROSS_ROWS)):
             raise NeedsHistoryError
         if isinstance(query, exp.Except):
             return self._of_except(query)
@@ -71,10 +71,9 @@ class Narrowing:
         totals = [call for call in own(select, exp.AggFunc) if not call.find_ancestor(exp.Window)]
         group = select.args.get("group")
         if not all(map(self._only_counts_up, totals)):
-            yield [
-                select.selects[int(key.name) - 1].unalias() if key.is_int else key
-                for key in (group.expressions if group else ())
-            ]
+            numbered = {str(at): item.unalias() for at, item in enumerate(select.selects, 1)}
+            keys = group.expressions if group and not select.is_star else ()
+            yield [numbered.get(key.name, key) if key.is_int else key for key in keys]
 
     def _only_counts_up(self, total: exp.Expr) -> bool:
         """`count(*) > 1` is true of part of a group only if it is true of the whole."""
