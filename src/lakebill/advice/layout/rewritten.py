@@ -7,6 +7,7 @@ today by a column that merely follows the order of writing may skip none afterwa
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import product
 from math import ceil
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -17,9 +18,11 @@ from lakebill.advice.layout.design import Design, Field
 from lakebill.advice.layout.values import Values
 from lakebill.advice.layout.whole_scans import MEASURED_FILES
 from lakebill.estimate.domains import Domain
-from lakebill.estimate.physical import FOOTER_BYTES, Layout
+from lakebill.estimate.physical import Layout
 from lakebill.estimate.reading import Reading
 from lakebill.estimate.tables import TableFiles
+
+_TYPICAL_SIZES = 8
 
 
 class Fetched(NamedTuple):
@@ -50,13 +53,17 @@ class Rewritten:
         leaves = self._leaves(reading)
         if not (groups and leaves):
             return Fetched(0, 0)
-        layout = self._mean_file(
-            [file for files in groups for file in files], fmean(shares) / len(groups)
-        )
-        opened = len(groups) * len(shares) * self._row_groups_met(reading, layout.row_groups)
-        requests = 1 if layout.size_bytes <= small_bytes else 1 + len(leaves)  # at most
-        size_bytes = layout.expected_bytes(leaves, small_bytes)
-        return Fetched(opened * size_bytes, opened * layout.row_groups * requests)
+        # Sizes matter one by one: a partition that falls under `small_bytes` is read whole.
+        row = self._mean_row([file for files in groups for file in files])
+        sizes = _typical([sum(file.record_count for file in files) for files in groups])
+        size_bytes = requests = 0.0
+        for (rows, group_count), (share, part_count) in product(sizes, _typical(shares)):
+            layout = self._file(row, rows * share)
+            opened = group_count * part_count * self._row_groups_met(reading, layout.row_groups)
+            size_bytes += opened * layout.expected_bytes(leaves, small_bytes)
+            each = 1 if layout.size_bytes <= small_bytes else 1 + len(leaves)  # at most
+            requests += opened * layout.row_groups * each
+        return Fetched(size_bytes, requests)
 
     def _groups_met(self, reading: Reading) -> list[list[DataFile]]:
         keys = list(self._groups)
@@ -93,18 +100,21 @@ class Rewritten:
         read = reading.scan.read_ids | (reading.scan.enforced_ids - unchanged)
         return self._table.leaves_of(read - in_manifests)
 
-    def _mean_file(self, files: list[DataFile], share: float) -> Layout:
-        """One that holds this share of these files' rows."""
+    def _mean_row(self, files: list[DataFile]) -> Layout:
+        """With no footer, unless the files do not say how large their columns are."""
         measured = files[:: ceil(len(files) / MEASURED_FILES)]
-        sizes = Counter[int]()
+        rows, sizes = sum(file.record_count for file in measured) or 1, Counter[int]()
         for file in measured:
             sizes.update(dict(file.column_sizes or {}))
-        share *= sum(f.record_count for f in files) / (sum(f.record_count for f in measured) or 1)
-        columns = {leaf: sizes[leaf] * share for leaf in self._table.leaves if leaf in sizes}
-        unsized = sum(file.file_size_in_bytes for file in measured) - sizes.total()
-        other = min(unsized / len(measured), FOOTER_BYTES) if sizes else unsized * share
-        row_groups = ceil((sum(columns.values()) + other) / self.design.row_group_bytes)
-        return Layout(columns, other, row_groups or 1)
+        columns = {leaf: sizes[leaf] / rows for leaf in self._table.leaves if leaf in sizes}
+        return Layout(
+            columns, 0 if sizes else sum(f.file_size_in_bytes for f in measured) / rows, 1
+        )
+
+    def _file(self, row: Layout, rows: float) -> Layout:
+        columns = {leaf: size * rows for leaf, size in row.column_bytes.items()}
+        row_groups = ceil(row.size_bytes * rows / self.design.row_group_bytes) or 1
+        return Layout(columns, row.other_bytes * rows, row_groups)
 
     def _find_ranges(self, field_id: int) -> dict[tuple[Any, ...], tuple[Any, Any]]:
         ranges = {}
@@ -112,3 +122,10 @@ class Rewritten:
             lows, highs = zip(*(self._table.bounds(file, field_id) for file in files), strict=True)
             ranges[key] = (None, None) if None in lows + highs else (min(lows), max(highs))
         return ranges
+
+
+def _typical(sizes: Sequence[float]) -> list[tuple[float, int]]:
+    """A few sizes that stand for them all, each with how many it stands for."""
+    ordered, step = sorted(sizes), ceil(len(sizes) / _TYPICAL_SIZES)
+    runs = (ordered[at : at + step] for at in range(0, len(ordered), step))
+    return [(fmean(run), len(run)) for run in runs]
