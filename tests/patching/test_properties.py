@@ -27,7 +27,7 @@ def document(tests):
     [
         (
             "tests:\n- unique  # key\n- not_null",
-            'tests:\n- unique:  # key\n      config:\n        where: "X"\n- not_null',
+            'tests:\n- unique:  # key\n    config:\n      where: "X"\n- not_null',
         ),
         ("tests: [unique, not_null]", 'tests: [{unique: {config: {where: "X"}}}, not_null]'),
         ("tests:\n- unique:", 'tests:\n- unique: {config: {where: "X"}}'),

@@ -22,11 +22,21 @@ examples AS MATERIALIZED (
     FROM totals JOIN work ON work.rowid = example
 ),
 
+-- A delete+insert reads both its table and that table's temporary one, which go by one name.
+tables AS (
+    SELECT
+        source, query_id, final_name(table_name) AS name,
+        sum(scanned_bytes)::BIGINT AS scanned_bytes, sum(scanned_rows)::BIGINT AS scanned_rows,
+        arg_min(column_names, table_name) AS column_names
+    FROM scans SEMI JOIN examples USING (source, query_id)
+    GROUP BY ALL
+),
+
 reads AS (
     SELECT source, query_id, list(
-        (final_name(table_name), scanned_bytes, scanned_rows, column_names) ORDER BY table_name
+        (name, scanned_bytes, scanned_rows, column_names) ORDER BY name
     ) AS reads
-    FROM scans SEMI JOIN examples USING (source, query_id)
+    FROM tables
     GROUP BY ALL
 ),
 

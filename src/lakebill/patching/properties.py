@@ -113,7 +113,7 @@ def _set(file: TextFile, node: Any, keys: tuple[str, ...], text: str, is_flow: b
         if is_flow:
             return file.edit(start, end, f"{{{_flow(keys, text)}}}")
         comment = file.text[end : file.line_end(end)]
-        below = _block(keys[1:], text, node.start_mark.column + 4)
+        below = _block(keys[1:], text, node.start_mark.column + 2)
         return file.edit(end, end + len(comment), f":{comment}{below}")
 
     if keys[0] not in (key.value for key, _ in node.value):
