@@ -1,0 +1,3 @@
+select device, count(*) as events
+from ch10.fct_events
+group by device

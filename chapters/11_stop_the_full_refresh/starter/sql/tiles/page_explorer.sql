@@ -1,0 +1,4 @@
+-- TODO: label it as the web team's.
+select url_extract_host(page_url) as host, device, count(*) as events
+from fct_events
+group by 1, 2
