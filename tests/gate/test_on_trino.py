@@ -3,8 +3,6 @@ from xml.etree import ElementTree
 
 import pytest
 
-from lakebill import meter
-from lakebill.connections.trino import Trino
 from lakebill.errors import LakebillError
 from lakebill.gate import caches
 from lakebill.settings import load_settings
@@ -51,12 +49,9 @@ def test_a_wider_column_list_fails_though_small_files_hide_it(shop):
 
 
 def test_requests_are_not_counted_on_a_catalog_that_caches(shop):
-    settings = load_settings()
-    with meter.record(settings, "probe") as run:
-        cached = Trino(settings, catalog="lake_cached", schema=shop.source, tags=[run.tag])
-        probes = caches.read_twice(cached, shop.source)
+    reason = caches.why_not_counted(load_settings(), shop.source, "lake_cached")
 
-    assert "has a cache on" in caches.why_not_counted(settings, probes)
+    assert "has a cache on" in reason
 
 
 def test_a_missing_catalog_is_named_before_anything_is_built(shop, running_stack, monkeypatch):

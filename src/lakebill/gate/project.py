@@ -78,13 +78,11 @@ def measure(
         run_id, failed = _build(settings, project, "gate/incremental", daily_vars, *daily)
         readings.add(run_id)
 
-        with meter.record(settings, "gate/tiles") as run:
+        with meter.record(settings, "gate/tiles", expect_queries=False) as run:
             failed |= _view(settings, project.schema, viewed, run.tag)
-            prober = Trino(settings, schema=project.schema, tags=[run.tag])
-            probes = caches.read_twice(prober, project.schema)
         readings.add(run.id)
 
-        no_requests = caches.why_not_counted(settings, probes)
+        no_requests = caches.why_not_counted(settings, project.schema)
         measured = readings.measurement(found_under, tiles, selected, no_requests=no_requests)
     return replace(measured, failures=sorted(failures | failed))
 
