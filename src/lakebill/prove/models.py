@@ -109,12 +109,9 @@ class _Trial:
         """A run with nothing new to take in proves little, so it is tried from further back."""
         real_name = ".".join(self._before.real_name)
         for snapshot_id in [start_snapshot] if start_snapshot else self._starts():
-            start = f"{quote_table(*self._before.real_name)} FOR VERSION AS OF {snapshot_id}"
+            start = self._rows_at(snapshot_id)
             proof = self._run_both(start)
-            if not (
-                proof.same
-                and self._prover.judge(f"SELECT * FROM {start}", _rows(self._before)).same
-            ):
+            if not proof.same or not self._prover.judge(start, _rows(self._before)).same:
                 note = f"Each incremental run began from {real_name} at snapshot {snapshot_id}."
                 return replace(proof, notes=[note])
         reason = (
@@ -137,7 +134,15 @@ class _Trial:
         earlier = sql_beside(__file__, "earlier_snapshots").format(
             history=history, snapshots=snapshots, current=current, count=EARLIER_STARTS
         )
-        return [current, *(snapshot_id for (snapshot_id,) in self._session.run(earlier).rows)]
+        starts = [current, *(snapshot_id for (snapshot_id,) in self._session.run(earlier).rows)]
+        columns = {
+            id_: self._session.run(f"{self._rows_at(id_)} LIMIT 0").columns for id_ in starts
+        }
+        return [id_ for id_ in starts if columns[id_] == columns[current]]
+
+    def _rows_at(self, snapshot_id: int) -> str:
+        table = quote_table(*self._before.real_name)
+        return f"SELECT * FROM {table} FOR VERSION AS OF {snapshot_id}"
 
     def _run_both(self, start: str | None = None) -> Proof:
         for version, relay in self._relays.items():
@@ -164,9 +169,8 @@ class _Trial:
         layout = ", ".join(f"{key} = {value}" for key, value in version.table_properties.items())
         table = quote_table(*version.name)
         self._session.run(f"DROP TABLE IF EXISTS {table}")
-        self._session.run(
-            f"CREATE TABLE {table} {layout and f'WITH ({layout})'} AS SELECT {columns} FROM {start}"
-        )
+        creating = f"CREATE TABLE {table} WITH ({layout})" if layout else f"CREATE TABLE {table}"
+        self._session.run(f"{creating} AS SELECT {columns} FROM ({start})")
 
     def _notes_on_withheld(self) -> list[str]:
         """What was not run can be left out of the verdict only if both versions ask for it."""

@@ -103,7 +103,7 @@ class Pins:
             return _Relation()
         # Only Trino knows in which schema a view's unqualified names were meant.
         document = self._session.coordinator.get(f"/v1/query/{probe.query_id}") or "{}"
-        view_text, view_reads = None, []
+        view_text, view_reads = None, list[Name]()
         for table in json.loads(document).get("referencedTables", []):
             match table.get("referenceChain"):
                 case []:

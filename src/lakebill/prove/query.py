@@ -38,15 +38,17 @@ class Query:
         statement = parse_statement(sql)
         self.text, self._tokens = statement.text, statement.tokens
         match [token.text.upper() for token in self._tokens[:3]]:
-            case ["WITH", "FUNCTION" | "SESSION" as clause, name] if name not in ("AS", "("):
+            case ["WITH", "FUNCTION" | "SESSION" as clause, third] if third not in ("AS", "("):
                 raise UnprovableError(f"Trino cannot put a WITH {clause} query inside another.")
         try:
             self._tree = sqlglot.parse_one(self.text, dialect="trino")
-        except (ParseError, RecursionError) as error:
-            line = f" line {error.errors[0]['line']} of" if getattr(error, "errors", None) else ""
+        except ParseError as error:
+            line = next((f" line {found['line']} of" for found in error.errors), "")
             raise UnprovableError(
                 f"sqlglot cannot read{line} the SQL, so its tables cannot be pinned."
             ) from None
+        except RecursionError:
+            raise UnprovableError("The SQL is nested too deeply to be pinned.") from None
         for call in self._tree.find_all(exp.Anonymous):
             if call.name.lower() == "table" and (name := _foreign_function(call)):
                 raise WouldWriteError(

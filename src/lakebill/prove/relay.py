@@ -17,7 +17,8 @@ from lakebill.connections.trino import QueryFailedError, Result
 from lakebill.errors import LakebillError
 from lakebill.prove.proving import Prover
 from lakebill.prove.query import Query
-from lakebill.prove.scratch import Scratch
+from lakebill.prove.result import UnprovableError
+from lakebill.prove.scratch import Scratch, target_of
 from lakebill.prove.session import Name
 from lakebill.sqltext.statement import Statement, parse_statement
 
@@ -66,11 +67,13 @@ class Relay:
 
     def _run(self, statement: Statement) -> Result:
         sql, verb = statement.text, statement.tokens[0].text.upper()
-        if (
-            statement.kind != "select"
-            and verb not in _LOOKING
-            and not self._scratch.admits(statement)
-        ):
+        only_reads = statement.kind == "select" or verb in _LOOKING
+        if not (only_reads or self._scratch.admits(statement)):
+            if self._scratch.holds(target_of(statement)):  # the table would be wrong without it
+                raise UnprovableError(
+                    f"dbt's {verb} would move the table or its files out of the scratch schema, "
+                    "so it was not run."
+                )
             self.withheld.append(statement)
             return _NOTHING
         if verb == "CREATE" and (body := statement.body):
