@@ -15,7 +15,7 @@ from lakebill.connections.trino import QueryFailedError, Trino, quote_literal, q
 from lakebill.patching import NoSafePatchError, SqlTemplate
 from lakebill.sqltext.statement import BadStatementError, parse_statement
 
-MAX_SHAPES = 200  # of those that one rule could apply to, costliest first
+MAX_SHAPES = 100  # of those that one rule could apply to, costliest first
 
 
 @dataclass(frozen=True)
