@@ -59,6 +59,8 @@ def main(desk: Desk) -> None:
             }
             rows.append([name, *map(format_bytes, sizes.values())])
             for meter, size_bytes in sizes.items():
-                desk.figure(f"{name}.{meter}", format_bytes(size_bytes))
+                # How many files are open by the time that a LIMIT is met is a race.
+                is_a_race = "LIMIT" in sql and meter == "physical"
+                desk.figure(f"{name}.{meter}", format_bytes(size_bytes), 0.8 if is_a_race else 0.05)
         say()
         print_table([title, "physical", "at most", "logical", "at most"], rows)
