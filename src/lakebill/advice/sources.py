@@ -47,10 +47,16 @@ def prove_patch(estate: Estate, node: Node, patch: Patch, **options: Any) -> "Pr
     """Build the model as it is, and from a patched copy of its project."""
     from lakebill.prove.models import prove_model
 
-    schema = (node.table_name or "").rpartition(".")[0]
+    # dbt's default adds a model's own schema to the target's.
+    own_schema = f"_{node.config.get('schema')}".lower()
+    schema = (node.table_name or "").rpartition(".")[0].removesuffix(own_schema)
     root = estate.project.root_of(node).resolve()
     with TemporaryDirectory(prefix="lakebill-patched-") as folder:
-        copy = shutil.copytree(root, Path(folder, root.name), ignore=_NOT_SOURCE)
+        copy = shutil.copytree(
+            root,
+            Path(folder, root.name),
+            ignore=lambda within, names: _NOT_SOURCE(within, names) if Path(within) == root else (),
+        )
         for file, text in patch.texts.items():
             (copy / file.path.relative_to(root)).write_bytes(text.encode())
         return prove_model(estate.settings, root, copy, node.name, schema=schema, **options)

@@ -13,11 +13,11 @@ from sqlglot.errors import ParseError
 from lakebill.errors import LakebillError
 from lakebill.prove.result import UnprovableError
 from lakebill.sqltext.statement import parse_statement
+from lakebill.sqltext.trees import TIMES_OF_DAY
 
 Edit = tuple[int, int, str]  # the text from one offset up to another, and what replaces it
 
 _RANDOM = (exp.Rand, exp.Uuid, exp.Shuffle, exp.TableSample)
-_TIME_OF_DAY = (exp.CurrentTimestamp, exp.CurrentTime, exp.Localtimestamp, exp.Localtime)
 _CLOCK_TYPES = {
     "CURRENT_DATE": "date",
     "CURRENT_TIMESTAMP": "timestamp({}) with time zone",
@@ -68,7 +68,7 @@ class Query:
     def require_repeatable(self) -> None:
         for node in self._tree.walk():
             # In a filter the time only chooses rows, and can be stopped like the snapshots.
-            is_time = isinstance(node, _TIME_OF_DAY)
+            is_time = isinstance(node, TIMES_OF_DAY)
             if isinstance(node, _RANDOM) or (
                 is_time and not node.find_ancestor(exp.Where, exp.Having, exp.Join)
             ):

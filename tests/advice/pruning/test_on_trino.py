@@ -69,7 +69,7 @@ TILES = {
     # Adding 0 hides the key from Trino's run-time filter, as keys that are hashes would.
     "merge": "merge into live t using (values (100, current_date)) as s (id, day)\n"
     "on t.id + 0 = s.id\n"
-    "when not matched then insert values (s.id, s.day)",
+    "when matched then update set day = s.day when not matched then insert values (s.id, s.day)",
 }
 
 

@@ -10,10 +10,9 @@ from typing import Self
 
 from sqlglot import exp
 
-from lakebill.advice.usage.names import full_name
 from lakebill.advice.usage.statement import positions_in
+from lakebill.sqltext.trees import CLOCKS, full_name
 
-_CLOCKS = (exp.CurrentDate, exp.CurrentTimestamp, exp.CurrentTime)
 # A test's literal changes from run to run, so the grain is what is tested, and not the result.
 _TESTS = (exp.Predicate, exp.Connector, exp.Not, exp.Case, exp.If)
 _SCALARS = (exp.Column, exp.Func, exp.Binary, exp.AtTimeZone)
@@ -134,7 +133,7 @@ class _Splitter:
                 self._of_groups(child, results)
 
     def _of_aggregate(self, node: exp.Expr, call: exp.Expr) -> None:
-        is_own = self._is_stored(node) or not node.find(exp.Column, *_CLOCKS)
+        is_own = self._is_stored(node) or not node.find(exp.Column, *CLOCKS)
         if call.expressions:  # max(x, n)
             raise CannotServeError
         if isinstance(call.this, exp.Distinct) or (
@@ -187,7 +186,7 @@ class _Splitter:
     def _is_stored(self, node: exp.Expr) -> bool:
         """Whether it depends on the table's row and on nothing else."""
         columns = list(node.find_all(exp.Column))
-        is_pure = not node.find(exp.Query, exp.Placeholder, *_CLOCKS)
+        is_pure = not node.find(exp.Query, exp.Placeholder, *CLOCKS)
         return bool(columns) and is_pure and all(map(self._is_own, columns))
 
     def _is_own(self, column: exp.Column) -> bool:

@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from lakebill.patching import SqlTemplate
 from lakebill.patching.template import EPHEMERAL
+from lakebill.sqltext.trees import full_name
 
 ACROSS_ROWS = ("limit", "offset", "match")  # clauses in which one row's fate hangs on others
 MAX_EXPANSIONS = 500  # CTEs that each read the last one twice would double without end
@@ -197,12 +198,6 @@ class Lineage:
         self._expansions += selects
         if self._expansions > MAX_EXPANSIONS:
             raise TooDeepError
-
-
-def full_name(table: exp.Table, schema: str) -> str:
-    """`schema` is CATALOG.SCHEMA, for the parts that the name leaves out."""
-    parts = [part.name for part in table.parts]
-    return ".".join([*schema.split(".")[: max(3 - len(parts), 0)], *parts]).lower()
 
 
 def sources_of(select: exp.Expr) -> list[exp.Expr]:

@@ -20,6 +20,7 @@ from lakebill.patching import NoSafePatchError, SqlTemplate, has_jinja
 from lakebill.pricing.month import DAYS_OF_WORK
 from lakebill.units import utc_now
 
+LEAST_RUNS_A_MONTH = 8  # what runs less often is the occasional full run, and needs no window
 ASSUMED_LATE_DAYS = 7
 MAX_STALE_DAYS = 2  # between a clock and the newest rows, for it to be the one that they follow
 MAX_CLOCK_MODELS = 20

@@ -9,12 +9,12 @@ from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Cut, Draft
 from lakebill.advice.shapes import Shape
 from lakebill.files import sql_beside
+from lakebill.sqltext.trees import CLOCKS
 
 MIN_DAYS = 3
 MIN_REPEATS = 50
 MIN_SHARE = 0.25
 
-_CLOCKS = (exp.CurrentTimestamp, exp.CurrentDate, exp.CurrentDatetime, exp.CurrentTime)
 _SWITCHES = {
     "trino": "Trino keeps no results: cache them for an hour in the tool that asks.",
     "athena": "Have the client turn on Athena's query result reuse, with an age of 60 minutes.",
@@ -48,7 +48,7 @@ def defeated_cache(estate: Estate) -> Iterator[Draft]:
 
 def _causes(shape: Shape, tree: exp.Expr, row: dict[str, Any]) -> Iterator[tuple[str, str]]:
     """Each with its remedy."""
-    if shape.source != "trino" and (clock := tree.find(*_CLOCKS)):
+    if shape.source != "trino" and (clock := tree.find(*CLOCKS)):
         yield (
             f"It calls {clock.key.replace('current', 'current_')}, so the engine cannot cache it.",
             "Have the client send the date, or the time rounded to the hour, as a literal.",

@@ -18,13 +18,13 @@ from lakebill.advice.pruning.merging import once_each
 from lakebill.advice.pruning.queries import Queries, Query
 from lakebill.advice.pruning.savings import Days, cuts_from_metadata, is_read_whole, saving_evidence
 from lakebill.advice.pruning.timelines import Timelines
-from lakebill.advice.pruning.windows import Window, window_of
+from lakebill.advice.pruning.windows import LEAST_RUNS_A_MONTH, Window, window_of
 from lakebill.advice.shapes import Shape
 from lakebill.advice.sources import by_hand, prove_patch, template_of
 from lakebill.patching import NoSafePatchError, Patch, SqlTemplate, set_config
+from lakebill.sqltext.trees import CLOCKS
 
-LEAST_RUNS_A_MONTH = 8  # a rebuild that runs less often is the occasional full refresh
-_CLOCKS = (exp.CurrentDate, exp.CurrentTimestamp, exp.Localtimestamp, exp.Rand, exp.Uuid)
+_STEADY_JINJA = ("ref", "source", "config")
 
 
 @once_each
@@ -48,7 +48,7 @@ def full_rebuild(estate: Estate) -> Iterator[Draft]:
 def time_columns(lineage: Lineage, has_history: Callable[[str], object]) -> dict[str, list[Origin]]:
     """The results whose rows for a day are made from that day's stored rows, and from look-ups."""
     tree = lineage.tree
-    if tree.find(*_CLOCKS):  # its old rows change from run to run
+    if tree.find(*CLOCKS, exp.Rand, exp.Uuid):  # its old rows change from run to run
         return {}
     # A history that the day does not narrow, such as refunds joined to sales, changes old days.
     histories = {id(t) for t in tree.find_all(exp.Table) if has_history(t.meta.get("table", ""))}
@@ -66,6 +66,10 @@ def made_incremental(model: SqlTemplate, name: str, origins: list[Origin], windo
     select = model.tree
     if not isinstance(select, exp.Select) or any(own(select, exp.Window)):
         raise NoSafePatchError("the filter belongs in more than one place of its SQL")
+    if any(tag.kind == "{" and tag.word not in _STEADY_JINJA for tag in model.tags):
+        raise NoSafePatchError("a value from its Jinja, such as a run date, could change old rows")
+    if any(origin.is_plain and origin.kind != "date" for origin in origins):
+        raise NoSafePatchError(f"{name} is an instant, and a row whose time moved would double")
     items = [item.unalias() for item in select.selects if item.output_name.lower() == name]
     column = column_sql(name)
     options = {
@@ -146,7 +150,8 @@ def _drafted(
             "Rebuild it in full once a week, after a longer outage, and when its columns change.",
         ],
         gives_up=f"Until a full rebuild, rows whose {name} is NULL or over {window.length} old "
-        "stay as they are, whatever changes in their sources or in what they are joined to.",
+        "stay as they are, whatever changes in their sources or in what they are joined to. "
+        "So does a day that loses all its rows.",
         effects=cuts,
     )
     try:

@@ -10,7 +10,6 @@ from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Draft
 from lakebill.advice.pruning.comparisons import comparisons_in
 from lakebill.advice.pruning.filters import column_sql
-from lakebill.advice.pruning.lineage import full_name
 from lakebill.advice.pruning.merging import once_each
 from lakebill.advice.pruning.queries import costliest_shapes
 from lakebill.advice.pruning.savings import cut_of, is_read_whole, saving_evidence
@@ -19,6 +18,7 @@ from lakebill.advice.pruning.windows import Window, window_of
 from lakebill.advice.shapes import Shape
 from lakebill.advice.sources import by_hand, prove_patch, template_of
 from lakebill.patching import NoSafePatchError, Patch, SqlTemplate, set_config
+from lakebill.sqltext.trees import full_name
 
 
 @once_each
@@ -58,11 +58,20 @@ def bounded(file: SqlTemplate, window: Window) -> Patch:
     """A statement that is written by hand."""
     if not matches_by_key(file.tree):
         raise NoSafePatchError("its file does not spell out the statement")
+    _require_matches_on_record(file.tree)
     condition = _condition(file.tree)
     text = file.text_of(condition)
     text = f"({text})" if isinstance(condition, exp.Or) else text
     bound = window.condition(_target_column(file.tree, window))
     return Patch.of(file.replace(condition, f"{text} {file.keyword('and')} {bound}"))
+
+
+def _require_matches_on_record(tree: exp.Expr) -> None:
+    """Lateness is read from commits, which do not show a row that was matched and left alone."""
+    whens = tree.find_all(exp.When)
+    changes_all = any(when.args["matched"] and not when.args.get("condition") for when in whens)
+    if isinstance(tree, exp.Merge) and not changes_all:
+        raise NoSafePatchError("it leaves some matched rows alone, so their age is on no record")
 
 
 def _is_a_load(estate: Estate, shape: Shape) -> bool:
@@ -90,6 +99,7 @@ def _drafted(estate: Estate, shape: Shape, tree: exp.Expr, window: Window) -> It
     try:
         window.require_lateness()
         window.require_clock()
+        _require_matches_on_record(tree)
         file = template_of(estate, shape)
         if not node:
             patch = bounded(file, window)

@@ -15,13 +15,12 @@ from lakebill.advice.pruning.narrowing import Narrowing, NeedsHistoryError
 from lakebill.advice.pruning.queries import Queries, Query
 from lakebill.advice.pruning.savings import Days, cuts_from_metadata, is_read_whole, saving_evidence
 from lakebill.advice.pruning.timelines import Timeline, Timelines
-from lakebill.advice.pruning.windows import Window, window_of
+from lakebill.advice.pruning.windows import LEAST_RUNS_A_MONTH, Window, window_of
 from lakebill.advice.sources import by_hand, file_of_node, template_of
 from lakebill.dbt import Node
 from lakebill.patching import GenericTest, NoSafePatchError, Patch, SqlTemplate, add_where
 
 DAYS_VARIABLE = "tested_days"
-LEAST_RUNS_A_MONTH = 8  # a test that runs less often is the occasional full check
 
 
 @dataclass(frozen=True)

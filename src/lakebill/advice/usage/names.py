@@ -14,6 +14,7 @@ from lakebill.advice.shapes import Shape
 from lakebill.advice.usage.relations import ByPosition, Relation, Table
 from lakebill.advice.usage.statement import relation_of
 from lakebill.dbt import Node
+from lakebill.sqltext.trees import full_name
 
 _WORD = re.compile(r"\w+")
 _BUILT_ASIDE = re.compile("__dbt_(?:tmp|backup).*")
@@ -31,12 +32,6 @@ def without_catalog(table: str) -> str:
 def top_column(scanned: str) -> str:
     """Trino lists a field of a row as `column.field`."""
     return scanned.lower().partition(".")[0]
-
-
-def full_name(table: exp.Table, default_schema: str | None) -> str:
-    written = [part.name for part in table.parts]
-    assumed = default_schema.split(".")[: max(3 - len(written), 0)] if default_schema else []
-    return ".".join([*assumed, *written]).lower()
 
 
 def created_view(shape: Shape) -> str | None:
