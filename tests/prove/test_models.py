@@ -159,6 +159,15 @@ def test_a_changed_variable_of_a_view_upstream_is_part_of_the_change(project, pr
     assert [row.values for row in proof_of(before, after).sample] == [["2", "25"], ["2", "20"]]
 
 
+def test_a_changed_incremental_run_upstream_is_not_passed_over(project, proof_of):
+    staged = STAGING.replace("view", "incremental") + "{% if is_incremental() %} where day > "
+    before, after = (project(f"from{n}", REBUILT, f"{staged}{n} {{% endif %}}") for n in (0, 5))
+
+    proof = proof_of(before, after)
+
+    assert proof.verdict == "unproven" and "model.shop.staged differs too" in proof.reason
+
+
 @pytest.mark.accept
 @pytest.mark.parametrize(("table", "verdict"), [("{{ this }}", "different"), ("audit", "unproven")])
 def test_a_new_hook_runs_only_on_the_models_own_table(project, proof_of, table, verdict):

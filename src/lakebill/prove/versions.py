@@ -17,6 +17,10 @@ from lakebill.prove.session import Name
 # In the main thread, Ctrl-C reaches the running query.
 _FLAGS = ("--single-threaded", "--cache-selected-only")
 _STORED_AS_TABLES = ("view", "materialized_view", "ephemeral")
+_BUILDING_OPTIONS = (
+    *("materialized", "incremental_strategy", "incremental_predicates", "unique_key"),
+    *("merge_update_columns", "merge_exclude_columns", "pre_hook", "post_hook"),
+)
 
 
 class Version:
@@ -72,6 +76,12 @@ class Version:
             if changed and node.resource_type != "model":
                 raise UnprovableError(f"{node_id} differs too, and a proof builds only models.")
             if changed and node is not self._model and not node.is_ephemeral:
+                is_edited = self._source(node_id) != other._source(node_id)
+                if is_edited and node.config.materialized == "incremental":
+                    raise UnprovableError(
+                        f"{node_id} differs too, and its incremental run would not be tried. "
+                        "Prove that model first."
+                    )
                 self.upstream_ids.append(node_id)
 
     def move_to(self, scratch: Scratch) -> None:
@@ -137,7 +147,8 @@ class Version:
         code = [node.raw_code or node.checksum.checksum, *sorted(macros.values())]
         used = [pair for pair in self._project_variables if any(pair[0] in text for text in code)]
         sources = filter(None, map(self._manifest.sources.get, _parents(node)))
-        return code, used, sorted(s.relation_name for s in sources), node.config.materialized
+        building = [node.config.get(key) for key in _BUILDING_OPTIONS]
+        return code, used, sorted(s.relation_name for s in sources), building
 
     @cached_property
     def _project_variables(self) -> list[tuple[str, object]]:
