@@ -19,7 +19,10 @@ def main(desk: Desk) -> None:
     refresh = attempt.dbt("run", *yours, name="refresh")
     before, after = view(desk, desk.starter), view(desk, attempt)
 
-    desk.require_same("the tile shows the same rows", desk.starter.sql(TILE), attempt.sql(TILE))
+    # From the deliveries, since the fact is built from the attempt's files too.
+    true_fact = f"WITH fct_sales_line AS ({retail.SALES_LINES})"
+    truth = f"{true_fact} SELECT * FROM ({desk.starter.sql(TILE)}\n)"
+    desk.require_same("the tile shows the same rows", truth, attempt.sql(TILE))
     towns = [str(row[0]) for row in after.rows]
     desk.require("the towns are in order", towns == sorted(towns), "Keep the ORDER BY.")
     desk.require_fewer(

@@ -7,7 +7,6 @@ from lakebill.units import format_bytes, format_money
 from .prepare import compact, count_files, days
 
 VIEWS_A_DAY = 300
-FINGERPRINT = "SELECT checksum((line_id, receipt_id, store_id, sold_at, amount)) AS lines FROM"
 
 
 def main(desk: Desk) -> None:
@@ -16,8 +15,8 @@ def main(desk: Desk) -> None:
 
     desk.require_same(
         "the table holds the same rows",
-        f"{FINGERPRINT} {desk.starter.schema}.sales_lines",
-        f"{FINGERPRINT} sales_lines",
+        f"SELECT * FROM {desk.starter.schema}.sales_lines",
+        "SELECT * FROM sales_lines",
     )
     files, most_files = count_files(desk.attempt), len(days(desk)) + LATE_DAYS
     desk.require(

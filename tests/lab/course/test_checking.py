@@ -17,6 +17,12 @@ TILE = Path("sql/tiles/uk_store_week.sql")
 SAME = "the tile shows the same rows"
 
 
+def test_a_cte_that_is_named_like_the_table_is_not_cut():
+    sql = "WITH fact AS (SELECT b FROM raw.fact) SELECT b FROM fact"
+
+    assert on_fewer_rows(sql, {"fact": "a > 1"}).count("a > 1") == 1
+
+
 def test_a_table_is_cut_however_it_is_named():
     sql = 'SELECT f.a, fact.a FROM lake.ch01."FACT" AS f, fact, dim'
 

@@ -2,13 +2,9 @@
 
 from collections.abc import Mapping
 
-import sqlglot
-from sqlglot import exp
-from sqlglot.errors import SqlglotError
-
 from lakebill import prove
 from lakebill.connections.trino import Trino
-from lakebill.errors import LakebillError
+from lakebill.prove.query import Query
 from lakebill.prove.rows import ColumnsDifferError
 
 
@@ -25,16 +21,15 @@ def difference(trino: Trino, before_sql: str, after_sql: str, vary: Mapping[str,
 
 
 def on_fewer_rows(sql: str, predicates: Mapping[str, str]) -> str:
-    try:
-        query = sqlglot.parse_one(sql, dialect="trino")
-    except SqlglotError as error:
-        raise LakebillError("The check cannot parse this query. Write it more plainly.") from error
-    for table in list(query.find_all(exp.Table)):
+    query = Query(sql)
+    edits = []
+    for table in query.tables():
         if predicate := predicates.get(table.name.lower()):
-            unaliased = exp.table_(table.this, table.args.get("db"), table.args.get("catalog"))
-            kept = exp.select("*").from_(unaliased).where(predicate, dialect="trino")
-            table.replace(kept.subquery(table.alias_or_name))
-    return query.sql(dialect="trino")
+            start, end = table.parts[0].meta["start"], table.parts[-1].meta["end"] + 1
+            alias = "" if table.alias else f" AS {table.name}"
+            kept = f"(SELECT * FROM {query.text[start:end]} WHERE {predicate}){alias}"
+            edits.append((start, end, kept))
+    return query.edited(edits)
 
 
 def _difference(trino: Trino, before_sql: str, after_sql: str) -> str:
