@@ -69,7 +69,8 @@ def test_each_item_is_judged_alone(changes, expected, passed):
         ("x", {}, 100, "grew", "Upstream, model a changed"),
         ("m", {}, 150, "data", "raw.sales went from 100 to 150 rows"),
         ("x", {}, 150, "grew", "The data changed too"),
-        ("m", {}, 100, "grew", "No SQL or row count changed"),
+        ("m", {}, 100, "grew", "No SQL changed and no source grew"),
+        ("m", {}, 99, "grew", "No SQL changed and no source grew"),
     ],
 )
 def test_growth_is_put_down_to_code_or_data(model_code, tile, rows, status, cause):

@@ -9,6 +9,7 @@ from typing import Any
 
 from lakebill.connections.trino import Trino, quote_table
 from lakebill.dbt.manifest import Node
+from lakebill.dbt.placement import forget_placement
 from lakebill.dbt.project import Project
 from lakebill.errors import LakebillError
 from lakebill.settings import Settings
@@ -36,6 +37,8 @@ class ScratchProject(Project):
                         "target.schema in its result, and give a snapshot no target_schema."
                     )
                 self.catalogs.add(catalog)
+        for parsed in self.parsed(variables).nodes.values():
+            forget_placement(parsed)
         return nodes
 
 

@@ -40,10 +40,12 @@ def likely_cause(name: str, before: Item, baseline: Baseline, measured: Measurem
     in_data = [
         f"{table} went from {was[table]:,} to {now[table]:,} rows"
         for table in tables & was.keys() & now.keys()
-        if was[table] != now[table]
+        if was[table] < now[table]
     ]
     if not in_data:
-        return Cause(". ".join(in_code) or "No SQL or row count changed: check the tables' files")
+        return Cause(
+            ". ".join(in_code) or "No SQL changed and no source grew: check seeds and files"
+        )
     if not in_code:
         return Cause(f"The data, not the code: {listed(in_data)}", is_only_data=True)
     return Cause(". ".join([*in_code, f"The data changed too: {listed(in_data)}"]))

@@ -27,6 +27,7 @@ from lakebill.gate.policy import Policy
 from lakebill.gate.readings import Readings, item_names
 from lakebill.gate.selectors import AllBut, Selectors
 from lakebill.settings import Settings
+from lakebill.sqltext.statement import parse_statement
 from lakebill.terminal import progress
 
 _DEFAULT_TILES = Path("sql/tiles")
@@ -57,7 +58,7 @@ def measure_against(
 def measure(
     settings: Settings, policy: Policy, folder: Path, selectors: Selectors | AllBut
 ) -> Measurement:
-    tiles, found_under = _tiles(folder, policy), conditions(settings, policy)
+    tiles, found_under = read_tiles(folder, policy), conditions(settings, policy)
     _require_catalog(settings)
     daily_vars = policy.vars | policy.incremental_vars
     with scratch_project(settings, folder, "gate", target=policy.target) as project:
@@ -100,12 +101,19 @@ def _require_catalog(settings: Settings) -> None:
         ) from error
 
 
-def _tiles(folder: Path, policy: Policy) -> dict[str, str]:
+def read_tiles(folder: Path, policy: Policy) -> dict[str, str]:
     tiles_dir = folder / (policy.tiles_dir or _DEFAULT_TILES)
     if policy.tiles_dir and not tiles_dir.is_dir():
         raise LakebillError(f"gate.toml's tiles_dir is {tiles_dir}, which is not a folder.")
-    paths = sorted(path for path in tiles_dir.glob("[!.]*") if path.suffix.lower() == ".sql")
-    return {path.stem: read_sql(path) for path in paths}
+    paths = sorted(path for path in tiles_dir.rglob("[!.]*") if path.suffix.lower() == ".sql")
+    return {path.relative_to(tiles_dir).with_suffix("").as_posix(): _query(path) for path in paths}
+
+
+def _query(path: Path) -> str:
+    sql = read_sql(path)
+    if parse_statement(sql).kind != "select":
+        raise LakebillError(f"{path} is not a query, so nothing was run. Move it out of the tiles.")
+    return sql
 
 
 def _with_ancestors(nodes: Mapping[str, Node], selected: Collection[str]) -> list[str]:
@@ -135,10 +143,9 @@ def _view(settings: Settings, schema: str, tiles: Mapping[str, str], tag: str) -
     """Run each tile once, and return those that failed."""
     failed = set()
     for name, sql in tiles.items():
+        trino = Trino(settings, schema=schema, source="gate", tags=[tag, f"tile={quote(name)}"])
         try:
-            Trino(settings, schema=schema, source="gate", tags=[tag, f"tile={quote(name)}"]).run(
-                sql
-            )
+            trino.run(sql)
         except QueryFailedError as error:
             progress(f"{name}: {error}")
             failed.add(f"tile {name}")

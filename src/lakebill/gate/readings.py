@@ -106,7 +106,8 @@ class Readings:
 
     def _source_rows(self, tables: set[str]) -> dict[str, int]:
         """From Trino's statistics, which scan nothing. A table that has none is left out."""
-        built = {node.table_name for node in self._nodes.values() if item_names(node)}
+        # A seed is code: a pull request can change it.
+        built = {n.table_name for i, n in self._nodes.items() if not i.startswith("source.")}
         trino, counts = Trino(self._settings), {}
         for table in sorted(tables - built):
             with suppress(QueryFailedError):  # a hook's table, since dropped

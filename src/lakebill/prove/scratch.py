@@ -10,12 +10,11 @@ from sqlglot import TokenType
 from sqlglot.tokenizer_core import Token
 
 from lakebill.connections.trino import QueryFailedError, Trino, quote_literal, quote_table
+from lakebill.dbt.placement import PLACEMENTS
 from lakebill.errors import LakebillError
 from lakebill.prove.session import Name
 from lakebill.sqltext.statement import Statement
 
-# Table properties that would put a scratch table's files among another's, which DROP then deletes.
-PLACEMENTS = ("location", "data_location", "external_location", "extra_properties")
 _VERBS = ("CREATE", "INSERT", "MERGE", "UPDATE", "DELETE", "TRUNCATE", "ALTER", "DROP", "ANALYZE")
 _BEFORE_A_NAME = ("OR", "REPLACE", "TABLE", "VIEW", "INTO", "FROM", "IF", "NOT", "EXISTS")
 

@@ -7,11 +7,12 @@ from typing import Any
 import yaml
 
 from lakebill.connections.trino import quote_table
+from lakebill.dbt.placement import forget_placement
 from lakebill.dbt.project import Outcome, Project
 from lakebill.errors import LakebillError
 from lakebill.prove.relay import Relay
 from lakebill.prove.result import UnprovableError
-from lakebill.prove.scratch import PLACEMENTS, Scratch
+from lakebill.prove.scratch import Scratch
 from lakebill.prove.session import Name
 
 # In the main thread, Ctrl-C reaches the running query.
@@ -91,11 +92,7 @@ class Version:
             node.database, node.schema, node.alias = name
             node.relation_name = quote_table(*name)
             node.config.grants, node.config.persist_docs = {}, {}
-            if properties := node.config.get("properties"):
-                kept = {
-                    key: value for key, value in properties.items() if key.lower() not in PLACEMENTS
-                }
-                node.config["properties"] = kept or None
+            forget_placement(node)
             # A view costs nothing to make. What it costs to read is what a change to it changes.
             materialized = node.config.materialized
             if materialized in _STORED_AS_TABLES and (
