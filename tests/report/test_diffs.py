@@ -42,3 +42,18 @@ def test_yaml_shows_only_what_changed():
 
 def test_sql_that_cannot_be_masked_is_hidden():
     assert "acme" not in "".join(lines("a.sql", "select 'acme\nfrom t", "from t", "from u"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.sql", "select 1 from t where customer = '{{ var('customer', 'Big acme') }}' and x"),
+        ("a.sql", "select {{ f('it\\'s\nacme') }} {# acme #} from t where x"),
+        ("a.sql", "select 1 {% set names = ['acme'] %} from t where x"),
+        ("a.yml", "- accepted_values: {values: [gold, acme], config: x}  # ask acme"),
+    ],
+)
+def test_no_way_of_writing_a_value_shows_it(name, text):
+    shown = "".join(lines(name, text, " x", " y"))
+
+    assert "?" in shown and "acme" not in shown and "hidden" not in shown
