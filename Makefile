@@ -46,6 +46,7 @@ lint: $(INSTALLED) ## Style, types and the layering of imports
 	$(BIN)ruff check .
 	$(BIN)ruff format --check .
 	$(BIN)mypy
+	$(BIN)mypy --package chapters
 	$(BIN)lint-imports
 
 quick: lint ## Lint, and the tests that need no server
