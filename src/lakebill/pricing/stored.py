@@ -41,7 +41,9 @@ def read_inventory(
     db: duckdb.DuckDBPyConnection, audit: str, scale: Decimal = Decimal(1)
 ) -> Inventory | None:
     """One audit by id, or each prefix's "first" or "latest". None if there has been none."""
-    rows = db.execute(statement("inventory", audited=statement("audited")), {"audit": audit}).fetchall()
+    rows = db.execute(
+        statement("inventory", audited=statement("audited")), {"audit": audit}
+    ).fetchall()
     if rows:
         holdings = [Holding(*row[1:5]) for row in rows if row[4] is not None]
         unmeasured = [row[1] for row in rows if row[5]]
