@@ -62,7 +62,7 @@ def test_history_is_priced_and_reported_without_the_labs_extras(without_extras, 
     assert 5 <= float(answer("price")["total"]) < 6
     assert "findings" in answer("advise")
     assert without_extras("report", "--out", "bill.html", cwd=tmp_path).returncode == 0
-    assert "<svg" in (tmp_path / "bill.html").read_text()
+    assert 'id="drill"' in (tmp_path / "bill.html").read_text()
 
 
 @pytest.mark.install
