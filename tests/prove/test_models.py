@@ -188,7 +188,10 @@ def test_ctrl_c_stops_the_query_and_drops_what_was_built(project, built, running
     command = [sys.executable, "-m", "lakebill", "prove", *sides, "--model", "daily"]
     url = {"LAKEBILL_TRINO_URL": f"{running_stack.trino_url}/{built.schema}"}
 
-    with subprocess.Popen(command, env=os.environ | url) as process:
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(command, env=os.environ | url, preexec_fn=heed) as process:
         while not (scratch := built.run(running).rows):
             assert process.poll() is None
             time.sleep(0.5)

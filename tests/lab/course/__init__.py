@@ -1,0 +1,1 @@
+"""A package, so that its labs are gone before other tests start."""
