@@ -43,7 +43,8 @@ def meter_recorded(
     rows, left = statements.fetchall(), Counter[str]()
 
     for first in range(0, len(rows), _SAVED_EVERY):
-        progress(f"Planning statements {first + 1:,} onwards, of {len(rows):,}.")
+        if len(rows) > _SAVED_EVERY:
+            progress(f"Planning statements {first + 1:,} onwards, of {len(rows):,}.")
         for statement_id, queries, *recorded in rows[first : first + _SAVED_EVERY]:
             try:
                 size = _logical_bytes(estimator, db, *recorded)
