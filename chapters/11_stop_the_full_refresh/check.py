@@ -33,7 +33,7 @@ def main(desk: Desk) -> None:
         unit=lambda amount: f"USD {amount:,.2f}",
     )
 
-    desk.figure("before", format_money(before))
+    desk.figure("before", format_money(before), tolerance=0.1)
     desk.figure("after", format_money(after))
     desk.figure("fall", f"{1 - after / before:.0%}")
     for job in days["after"].jobs:

@@ -21,4 +21,5 @@ def main(desk: Desk) -> None:
     desk.figure("of_bytes", f"{of_bytes:.0%}")
     for job in day.jobs:
         name = job.spent.name.replace(" ", "_")
-        desk.figure(f"before.{name}", format_bytes(job.spent.scanned_bytes))
+        # An unsorted table has its rows in another order after each build.
+        desk.figure(f"before.{name}", format_bytes(job.spent.scanned_bytes), tolerance=0.25)
