@@ -15,6 +15,20 @@ def test_a_project_may_have_a_disabled_model(tmp_path):
     assert project.select() == {"model.shop.kept"}
 
 
+def test_a_project_may_have_a_saved_query(tmp_path):
+    (tmp_path / "dbt_project.yml").write_text("name: shop")
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models/orders.sql").write_text("select 1")
+    (tmp_path / "models/queries.yml").write_text(
+        "saved_queries: [{name: weekly, query_params: {metrics: []}}]"
+    )
+    settings = load_settings(trino_url="http://me@127.0.0.1:18080/lake")
+
+    project = Project(settings, tmp_path, "shop", work_dir=tmp_path / "work")
+
+    assert project.select() == {"model.shop.orders", "saved_query.shop.weekly"}
+
+
 def test_a_scratch_table_is_not_put_in_the_folder_of_the_real_one(tmp_path):
     (tmp_path / "dbt_project.yml").write_text("name: shop")
     (tmp_path / "models").mkdir()

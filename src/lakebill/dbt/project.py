@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import pickle
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,7 +49,6 @@ class Project:
         """Read the project's files, which later commands with these variables then do not."""
         as_json = _as_json(variables)
         self._parsed[as_json] = self._invoke(None, "parse", "--vars", as_json)
-        self._parsed[as_json].disabled.clear()  # dbt cannot copy a manifest that has any
         return read_manifest(self.manifest_path)
 
     def parsed(self, variables: Mapping[str, Any] | None = None) -> Any:
@@ -82,7 +82,9 @@ class Project:
         self, variables: Mapping[str, Any] | None, *arguments: str, tag: str = UNMETERED
     ) -> Any:
         as_json = _as_json(variables)
-        manifest = self.parsed(variables).deepcopy()  # compiling writes to it
+        # Compiling writes to it. Its own deepcopy() fails on saved queries and disabled nodes.
+        manifest = pickle.loads(pickle.dumps(self.parsed(variables)))
+        manifest.build_flat_graph()
         return self._invoke(manifest, *arguments, "--vars", as_json, "--no-write-json", tag=tag)
 
     def _invoke(self, manifest: Any, command: str, *arguments: str, tag: str = UNMETERED) -> Any:
