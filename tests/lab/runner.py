@@ -7,9 +7,11 @@ import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 from lakebill import showback
 from lakebill.ledger import Ledger
+from lakebill.settings import load_settings
 
 ROOT = Path(__file__).parents[2]
 
@@ -19,11 +21,17 @@ class LabRunner:
     variables: dict
 
     def __call__(self, *arguments, cwd=ROOT):
-        return subprocess.run(
+        process = self.start(*arguments, cwd=cwd)
+        output = process.communicate()
+        return subprocess.CompletedProcess(process.args, process.returncode, *output)
+
+    def start(self, *arguments, cwd=ROOT):
+        return subprocess.Popen(
             [sys.executable, "-m", "lakebill", *map(str, arguments)],
             cwd=cwd,
             env=os.environ | self.variables,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             text=True,
         )
 
@@ -31,6 +39,11 @@ class LabRunner:
         done = self(*arguments, "--json")
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
+
+    @property
+    def settings(self):
+        with patch.dict(os.environ, self.variables):
+            return load_settings()
 
     @property
     def ledger(self):

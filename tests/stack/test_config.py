@@ -52,7 +52,7 @@ def test_seaweedfs_sends_no_telemetry(new_lab):
 def test_labs_share_no_credential():
     one, other = (Identity(runtime="compose").model_dump() for _ in range(2))
     same = {name for name in one if one[name] == other[name]}
-    assert same == {"format_version", "runtime", "first_port", "outside_polaris"}
+    assert same == {"format_version", "runtime", "first_port", "second_worker", "outside_polaris"}
 
 
 @pytest.mark.parametrize("state_dir", [".lakebill", 'a "quoted" café \\ $HOME'])

@@ -18,6 +18,7 @@ from lakebill.settings import load_settings
 from lakebill.stack.preflight import free_first_port
 from lakebill.stack.site import PORT_NAMES, Site
 from lakebill.units import GIB, MIB
+from tests.lab.faults import kill, server_process
 
 pytestmark = pytest.mark.stack
 
@@ -33,20 +34,6 @@ def schema(running_stack):
 
 def docker(*arguments):
     return subprocess.run(["docker", *arguments], capture_output=True, text=True, check=True).stdout
-
-
-def server_process(site, service):
-    return psutil.Process(int(json.loads((site.dir / f"{service}.json").read_text())["pid"]))
-
-
-def kill(settings, service):
-    site = Site.find(settings)
-    if site.identity.runtime == "compose":
-        docker("kill", f"{site.identity.name}-{service}-1")
-    else:
-        process = server_process(site, service)
-        process.kill()
-        psutil.wait_procs([process], timeout=5)
 
 
 def store_requests(settings):

@@ -30,6 +30,8 @@ _FILES_AT_ONCE = 2_000
 _ABANDONED_DRAFT_SECONDS = 3_600
 _SPAN_DELAY_SECONDS = 6  # each node sends its spans every 5
 _TRACES_TIMEOUT_SECONDS = 20
+# Asked only of a lab: elsewhere it needs a grant, and the answer is never 0.
+_COUNT_WORKERS = "SELECT count(*) FROM system.runtime.nodes WHERE NOT coordinator"
 
 
 @dataclass
@@ -81,10 +83,11 @@ def await_requests(settings: Settings) -> bool:
     clues_path = journal_of(home) / _CLUES_FILE
     if not (settings.collector_ledger or clues_path.exists()):
         return False
-    if not settings.collector_ledger:
-        time.sleep(_SPAN_DELAY_SECONDS)  # for the workers' spans. A lab has none
+    trino = Trino(settings)
+    if not settings.collector_ledger or trino.run(_COUNT_WORKERS).rows != [(0,)]:
+        time.sleep(_SPAN_DELAY_SECONDS)  # for the workers' spans
     # The coordinator's leave in the order that they end, so a new query's comes after them all.
-    marker = Trino(settings).run("SELECT 'traces up to here'").query_id
+    marker = trino.run("SELECT 'traces up to here'").query_id
     deadline = time.monotonic() + _TRACES_TIMEOUT_SECONDS
     while True:
         drain(home)

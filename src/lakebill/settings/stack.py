@@ -20,10 +20,11 @@ class PolarisSettings(BaseModel, extra="forbid", frozen=True):
 
 
 class StackSettings(BaseModel, extra="forbid", frozen=True):
-    """A lab remembers its runtime and its ports, so None means "as last time"."""
+    """A lab remembers its runtime, ports and workers, so None means "as last time"."""
 
     runtime: RuntimeName | None = None
     first_port: int | None = Field(default=None, ge=1024, le=65_500)
+    second_worker: bool | None = None
     trino_heap_mib: int | None = Field(default=None, ge=1024)
     start_timeout_seconds: int = Field(default=300, ge=1)
     cache_dir: Path | None = None

@@ -21,6 +21,8 @@ from lakebill.stack.sources import COLLECTOR_SCRIPT, lab_dir
 
 ServiceFiles = dict[str, str]  # path under the service's folder, and text
 
+_PARTS = ("lake", "config-")  # of other files in stack/trino
+
 
 def render(site: Site) -> dict[str, ServiceFiles]:
     """Each service's configuration files."""
@@ -40,20 +42,21 @@ def render(site: Site) -> dict[str, ServiceFiles]:
         common = fill("trino/lake.properties", metadata_cache=metadata_cache)
         return common + fill(f"trino/lake-{kind}.properties")
 
-    trino_files = sorted((lab_dir() / "stack" / "trino").glob("[!.]*.*"))
+    def trino_node(role: str) -> ServiceFiles:
+        names = sorted(path.name for path in (lab_dir() / "stack" / "trino").glob("[!.]*.*"))
+        files = {name: fill(f"trino/{name}") for name in names if not name.startswith(_PARTS)}
+        files["config.properties"] += fill(f"trino/config-{role}.properties")
+        return files | {
+            f"catalog/{CATALOG}.properties": catalog("false"),
+            f"catalog/{CATALOG}_cached.properties": catalog("true"),
+        }
+
     return {
         "seaweedfs": {"options": fill("seaweedfs/options"), "s3.json": _store_identities(site)},
         # A copy, since Docker Desktop may not share the package's own folder.
         "collector": {"receiver.py": COLLECTOR_SCRIPT.read_text(encoding="utf-8")},
-        "trino": {
-            **{
-                path.name: fill(f"trino/{path.name}")
-                for path in trino_files
-                if not path.name.startswith("lake")
-            },
-            f"catalog/{CATALOG}.properties": catalog("false"),
-            f"catalog/{CATALOG}_cached.properties": catalog("true"),
-        },
+        "trino": trino_node("coordinator"),
+        **({"worker": trino_node("worker")} if site.identity.second_worker else {}),
     }
 
 

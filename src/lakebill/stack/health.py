@@ -8,7 +8,7 @@ from typing import Literal
 import httpx
 
 from lakebill.stack.runtime import Process, Runtime
-from lakebill.stack.site import Site
+from lakebill.stack.site import TRINO_NODES, Site
 
 State = Literal["up", "stopped", "dead", "not answering"]
 
@@ -17,6 +17,7 @@ _HEALTH_PATHS = {
     "polaris": ("polaris", "/api/catalog/v1/config"),
     "collector": ("collector", "/healthz"),
     "trino": ("trino", "/v1/info"),
+    "worker": ("worker", "/v1/info"),
 }
 
 _TROUBLE = re.compile(
@@ -48,7 +49,7 @@ def answers(site: Site, service: str) -> bool:
         response = http().get(site.url(port_name) + path)
     except httpx.TransportError:
         return False
-    if service == "trino":
+    if service in TRINO_NODES:
         return response.is_success and '"starting":false' in response.text
     return response.is_success or (service == "polaris" and response.status_code == 401)
 
@@ -70,7 +71,7 @@ def diagnose(site: Site, runtime: Runtime, service: str, process: Process) -> Se
         )
         return ServiceStatus(service, "not answering", url, problem=problem)
     remedy = "Run `lakebill up` to start it again"
-    if service == "trino" and re.search("OutOfMemory|out of memory", cause + process.ending):
+    if service in TRINO_NODES and re.search("OutOfMemory|out of memory", cause + process.ending):
         remedy = "Raise LAKEBILL_STACK__TRINO_HEAP_MIB, then run `lakebill up`"
     problem = f"{service} {process.ending}.{cause} {remedy}; tables are kept. {see_log}"
     return ServiceStatus(service, "dead", url, problem=problem)

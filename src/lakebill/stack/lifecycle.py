@@ -49,6 +49,8 @@ def up(settings: Settings, progress: Progress = _quiet) -> str:
     with _lock(settings):
         site = _choose_site(settings)
         runtime = _runtime(site)
+        if settings.stack.second_worker is False and site.identity.runtime == "local":
+            runtime.stop(["worker"])
         site.journal_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         files = config.render(site)
         wanted = _fingerprints(site, runtime, files)
@@ -202,8 +204,13 @@ def _choose_site(settings: Settings) -> Site:
             "and its tables are in that catalog. Put the setting back as it was, or run "
             "`lakebill reset` to delete them and switch."
         )
-    first_port = asked.first_port or identity.first_port
-    return Site(settings, identity.model_copy(update={"first_port": first_port}))
+    if asked.second_worker and identity.runtime == "compose":
+        raise LakebillError(
+            "A second worker needs the local runtime. Remove second_worker, or start a new lab "
+            "with LAKEBILL_STACK__RUNTIME=local."
+        )
+    changes = asked.model_dump(include={"first_port", "second_worker"}, exclude_none=True)
+    return Site(settings, identity.model_copy(update=changes))
 
 
 def _fingerprints(
@@ -215,6 +222,8 @@ def _fingerprints(
     parts: dict[str, object] = dict(files)
     # A container's mount stays on the old folder if the ledger is deleted and made again.
     parts["collector"] = (files["collector"], site.journal_dir.stat().st_ino)
+    # A coordinator would go on sending work to a worker that has left.
+    parts["trino"] = (files["trino"], site.identity.second_worker)
     return {name: config.fingerprint(shared, parts.get(name)) for name in runtime.services}
 
 

@@ -36,6 +36,7 @@ class LocalRuntime:
             ),
             "collector": ("collector",),
             "trino": ("trino",),
+            **({"worker": ("worker",)} if site.identity.second_worker else {}),
         }
 
     def processes(self) -> dict[str, Process]:
@@ -123,7 +124,7 @@ class LocalRuntime:
         link = self._home(service) / "etc"
         if not link.is_symlink():
             link.parent.mkdir(exist_ok=True)
-            link.symlink_to("../etc/trino")
+            link.symlink_to(f"../etc/{service}")
         return [
             *(str(installer.java()), "@etc/jvm.config", "-cp", f"{trino / 'lib'}/*"),
             *("-Dconfig=etc/config.properties", f"-Dplugin.dir={trino / 'plugin'}"),

@@ -6,15 +6,16 @@ from itertools import chain
 
 from lakebill.errors import LakebillError
 from lakebill.stack.runtime import Runtime
-from lakebill.stack.site import LOOPBACK, PORT_NAMES, Site
+from lakebill.stack.site import LOOPBACK, PORT_NAMES, TRINO_NODES, Site
 from lakebill.units import MIB, format_bytes
 
 # Resident memory under the lab's load. Trino's heap comes on top.
-NEEDED_MIB = {"trino": 700, "seaweedfs": 400, "polaris": 450, "postgres": 60, "collector": 40}
+NEEDED_MIB = {"seaweedfs": 400, "polaris": 450, "postgres": 60, "collector": 40}
+NEEDED_MIB |= dict.fromkeys(TRINO_NODES, 700)
 
 
 def check_memory(site: Site, runtime: Runtime, services: list[str]) -> None:
-    heap_mib = site.settings.trino_heap_mib if "trino" in services else 0
+    heap_mib = site.settings.trino_heap_mib * sum(service in TRINO_NODES for service in services)
     needed_bytes = (heap_mib + sum(NEEDED_MIB[service] for service in services)) * MIB
     available_bytes = runtime.memory_available_bytes()
     if available_bytes < needed_bytes:

@@ -12,6 +12,9 @@ from lakebill.stack.site import CATALOG, Site
 READY_QUERY = (
     f"SELECT schema_name, count(*) FROM {CATALOG}.information_schema.schemata GROUP BY schema_name"
 )
+JOINED_QUERY = """
+    SELECT if(count(*) = 2, true, fail('the coordinator does not see it'))
+    FROM system.runtime.nodes WHERE state = 'active'"""
 COLLECTOR_SECONDS = 15
 
 
@@ -31,6 +34,8 @@ def make_ready(site: Site, runtime: Runtime, progress: Progress) -> None:
     progress("Waiting for Trino")
     connected = site.settings.model_copy(update={"trino_url": config.trino_url(site)})
     _wait_for(site, runtime, "trino", seconds, lambda: Trino(connected).run(READY_QUERY))
+    if "worker" in runtime.services:
+        _wait_for(site, runtime, "worker", seconds, lambda: Trino(connected).run(JOINED_QUERY))
     try:
         _wait_for(site, runtime, "collector", COLLECTOR_SECONDS)
     except LakebillError as error:

@@ -16,8 +16,9 @@ LOOPBACK = "127.0.0.1"
 DEFAULT_FIRST_PORT = 18080
 PORT_NAMES = (
     *("trino", "s3", "polaris", "collector", "metrics", "master", "volume", "filer"),
-    *("s3_grpc", "master_grpc", "volume_grpc", "filer_grpc", "polaris_health"),
+    *("s3_grpc", "master_grpc", "volume_grpc", "filer_grpc", "polaris_health", "worker"),
 )
+TRINO_NODES = ("trino", "worker")
 
 CATALOG = "lake"
 BUCKET = "lake"
@@ -35,6 +36,7 @@ class Identity(BaseModel, frozen=True):
     format_version: Literal[1] = 1
     runtime: RuntimeName
     first_port: int = DEFAULT_FIRST_PORT
+    second_worker: bool = False
     # The address of a Polaris that the lab uses but does not run.
     outside_polaris: str | None = None
     name: str = Field(default_factory=lambda: f"lakebill-{secrets.token_hex(4)}")
