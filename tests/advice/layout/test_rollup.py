@@ -42,6 +42,11 @@ CASES = {
     "select day % 2, sum(paid) filter (where buyer = 1) from sales group by day % 2": "day % 2",
     "select day + 1, sum(paid) as paid from sales group by day order by paid limit 2": "day",
     "select day, sum(sum(paid)) over (order by day) from sales group by day": "day",
+    "select day, rank() over (partition by count(*) order by day) from sales "
+    "where buyer < 2 group by day": "buyer, day",
+    "select day, rank() over w from sales where buyer < 2 group by day "
+    "window w as (order by count(paid))": "buyer, day",
+    "select day + 1, count(*) from sales group by (day + 1)": "day + 1",
     "select shop, day, sum(paid) from sales group by rollup (shop, day)": "day, shop",
     "select day, count(distinct buyer), count(*) from sales group by day": "buyer, day",
     "select sum(paid) from sales where if(day > 2, 1, 0) = 1": "day",
@@ -63,6 +68,11 @@ def test_one_summary_serves_them_all(db):
     db.execute(f"CREATE OR REPLACE TABLE summary AS {summary.query(exp.table_('sales')).sql()}")
     for sql, query in after.items():
         assert rows(db, query) == rows(db, parse_one(sql, dialect="trino")), sql
+
+
+def test_a_result_with_no_name_keeps_the_one_that_trino_gives_it():
+    after = served("select shop, day % 2, count(*) from sales group by 1, 2", Summary())
+    assert after.named_selects[:2] == ["shop", "_col1"]
 
 
 def test_the_clock_is_never_stored():
@@ -94,6 +104,7 @@ def test_the_clock_is_never_stored():
         "select count(*) from sales tablesample bernoulli (10)",
         "select count(*) from sales f where exists (select 1 from shops where rate = f.paid)",
         "select count(*) from sales cross join unnest(array[paid]) as u (n)",
+        "with sales as (select * from a_view_of_sales) select sum(paid) from sales",
         "select sum(n) from (select paid as n from sales)",
     ],
 )

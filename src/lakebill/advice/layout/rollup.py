@@ -49,7 +49,8 @@ def serve(
     source: exp.Expr,
 ) -> exp.Expr:
     """The query over `source`, adding to `summary` whatever that must then hold."""
-    if query.find(exp.Rand, exp.Uuid):
+    ctes = {cte.alias.lower() for cte in query.find_all(exp.CTE)}
+    if query.find(exp.Rand, exp.Uuid) or table.rpartition(".")[2] in ctes:
         raise CannotServeError
     query = query.copy()
     found = [node for node in query.find_all(exp.Table) if full_name(node, schema) == table]
@@ -92,16 +93,21 @@ class _Splitter:
             if at <= len(select.expressions)
         }
         keys = [item.unalias() for item in numbered if not item.find(exp.AggFunc)]
-        self._keys = set(map(_bare, (*group.expressions, *keys)))
+        self._keys = {_bare(key.unnest()) for key in (*group.expressions, *keys)}
+        unnamed = [at for at, item in enumerate(select.expressions) if not _is_named(item)]
 
         for clause in (select.args.get("where"), group, *(join.args.get("on") for join in joins)):
             self._of_rows(clause)
         results = {item.alias.lower() for item in select.expressions}
-        for clause in (*select.expressions, select.args.get("having")):
+        windows = select.args.get("windows") or ()
+        for clause in (*select.expressions, select.args.get("having"), *windows):
             self._of_groups(clause)
         self._of_groups(select.args.get("order"), results)
         if not (self._is_aggregate or group.args):
             raise CannotServeError
+        for at in unnamed:  # one that became a column keeps the name that Trino gave it
+            if _is_named(item := select.expressions[at]):
+                item.replace(exp.alias_(item, f"_col{at}"))
 
     def _of_rows(self, node: exp.Expr | None) -> None:
         """Each largest expression of the table's columns alone joins the grain."""
@@ -121,7 +127,8 @@ class _Splitter:
         if node is None or is_result:
             return
         call = node.this if isinstance(node, exp.Filter) else node
-        if isinstance(call, exp.AggFunc) and not isinstance(node.parent, exp.Window):
+        is_over_a_window = isinstance(node.parent, exp.Window) and node.arg_key == "this"
+        if isinstance(call, exp.AggFunc) and not is_over_a_window:
             self._is_aggregate = True
             self._of_aggregate(node, call)
         elif _bare(node) in self._keys or isinstance(node, exp.Column | exp.Query):
@@ -129,7 +136,7 @@ class _Splitter:
         elif isinstance(node, exp.Anonymous):  # it may be an aggregate that sqlglot does not know
             raise CannotServeError
         else:
-            for child in list((call if call is not node else node).iter_expressions()):
+            for child in list(call.iter_expressions()):
                 self._of_groups(child, results)
 
     def _of_aggregate(self, node: exp.Expr, call: exp.Expr) -> None:
@@ -199,6 +206,10 @@ class _Splitter:
 
     def _type_of(self, node: exp.Expr) -> str | None:
         return self._types.get(node.name.lower()) if isinstance(node, exp.Column) else None
+
+
+def _is_named(item: exp.Expr) -> bool:
+    return isinstance(item.unnest(), exp.Alias | exp.Column)
 
 
 def _bare(node: exp.Expr) -> exp.Expr:
