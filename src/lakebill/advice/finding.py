@@ -37,7 +37,7 @@ class Added:
 class Direct:
     """Money that is not a query's, such as storage. A cost is negative."""
 
-    what: str  # savings with the same `what` overlap: use the table's name for its storage
+    what: str  # savings with the same `what` overlap: for a table's storage, use schema.table
     monthly_saving: Decimal
 
 

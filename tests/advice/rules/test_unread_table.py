@@ -18,6 +18,12 @@ def build(estate, name, source="raw", days=range(31), kind="model", **fields):
         )
 
 
+def store_100_gib(estate):
+    held = {"audit_id": "a", "audited_at": NOON, "prefix": "s3://lake", "class": "current"}
+    held |= {"namespace": "marts", "table_name": "old", "objects": 1, "size_bytes": 100 * 2**30}
+    estate.ledger.add("storage", [held])
+
+
 def subjects(estate):
     return sorted(finding.subject for finding in estate.findings(unread_table))
 
@@ -27,9 +33,7 @@ def test_its_builds_tests_and_storage_are_saved(estate):
     estate.manifest(node("model.shop.old"), node("test.shop.check", ["model.shop.old"]))
     for day in range(31):
         estate.query(dbt("test.shop.check"), at=day * DAY + 9, gb=20, reads={"lake.marts.old": 20})
-    held = {"audit_id": "a", "audited_at": NOON, "prefix": "s3://lake", "class": "current"}
-    held |= {"namespace": "marts", "table_name": "old", "objects": 1, "size_bytes": 100 * 2**30}
-    estate.ledger.add("storage", [held])
+    store_100_gib(estate)
 
     [found] = estate.findings(unread_table)
 
@@ -90,3 +94,22 @@ def test_it_waits_for_a_month_of_history_that_names_tables(estate):
     for day in range(31):
         estate.query("select * from somewhere", at=day * DAY)
     assert "the tables that each query read" in estate.advice(unread_table).not_run["unread_table"]
+
+
+def test_the_storage_that_an_audit_found_is_saved_once_for_all_catalogs(estate):
+    for catalog in ("lake", "lake_cached"):
+        for day in range(31):
+            estate.query(
+                f"create table {catalog}.marts.old as select * from raw",
+                at=day * DAY,
+                gb=0,
+                reads={f"{catalog}.marts.raw": 0},
+                statement_type="create_table_as",
+                output_table=f"{catalog}.marts.old",
+            )
+    store_100_gib(estate)
+
+    savings = [found.monthly_saving for found in estate.findings(unread_table)]
+
+    assert len(savings) == 2
+    assert float(sum(savings)) == pytest.approx(2.3, abs=0.01)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from lakebill.advice.estate import Estate, MissingInputError
 from lakebill.advice.finding import Direct, Draft
+from lakebill.advice.usage.names import without_catalog
 from lakebill.connections.trino import quote_identifier, quote_table
 from lakebill.pricing.workload import missed_queries
 from lakebill.units import format_bytes, format_money
@@ -64,7 +65,7 @@ def _draft(study: "Study", field: "Field", move: "Move") -> Draft:
             f"(assumed). A file deleted within {tier.minimum_days} days is billed for them all, "
             "and the tier's requests may cost more than the plan's."
         ),
-        effects=[Direct(study.name, move.saving)],
+        effects=[Direct(without_catalog(study.name), move.saving)],
         owned_like=next(iter(estate.writers.get(study.name, ())), None),
     )
 

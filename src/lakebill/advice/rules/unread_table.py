@@ -68,7 +68,7 @@ def unread_table(estate: Estate) -> Iterator[Draft]:
             gives_up="The table, until it is built again.",
             effects=[
                 *(Cut(shape, runs_saved=1) for shape in flow.upkeep),
-                *([Direct(table, storage)] if storage else []),
+                *([Direct(without_catalog(table), storage)] if storage else []),
             ],
             owned_like=flow.builder,
         )
