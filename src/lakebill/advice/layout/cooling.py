@@ -100,7 +100,10 @@ def _not_yet_moved(study: Study, field: Field, end: int) -> list[tuple[int, Data
         if (held.name, held.object_class) == (study.name.partition(".")[2], "current")
         and held.tier not in default
     )
-    dated = zip(field.values_in(study.table, study.files), study.files, strict=True)
+    # The fix lists files by their partition, which those of an earlier partitioning lack.
+    specs = field.positions(study.table)
+    files = [file for file in study.files if file.spec_id in specs]
+    dated = zip(field.values_in(study.table, files), files, strict=True)
     old = sorted(((at, f) for at, f in dated if at is not None and at < end), key=itemgetter(0))
     totals = accumulate(file.file_size_in_bytes for _, file in old)
     return [pair for pair, total in zip(old, totals, strict=True) if total > moved_bytes]

@@ -37,20 +37,27 @@ class Field:
                 return
             yield field
 
-    def values_in(self, table: TableFiles, files: list[DataFile]) -> list[Any]:
-        """Each file's partition value, or else that of its least row."""
+    def positions(self, table: TableFiles) -> dict[int, int]:
+        """Where it is in a file's partition, for each of the table's specs that has it."""
         stored = {
             spec_id: [Field(f.source_id, str(f.transform)) for f in spec.fields]
             for spec_id, spec in table.table.specs().items()
         }
-        at = {spec_id: fields.index(self) for spec_id, fields in stored.items() if self in fields}
+        return {id_: fields.index(self) for id_, fields in stored.items() if self in fields}
+
+    def values_in(self, table: TableFiles, files: list[DataFile]) -> list[Any]:
+        """Each file's partition value, or else that of its least row."""
+        own, plain = self.positions(table), Field(self.source_id, "identity").positions(table)
         apply = self.transform.transform(table.schema.find_type(self.source_id))
-        return [
-            file.partition[at[file.spec_id]]
-            if file.spec_id in at
-            else apply(table.bounds(file, self.source_id)[0])
-            for file in files
-        ]
+
+        def value(file: DataFile) -> Any:
+            if file.spec_id in own:
+                return file.partition[own[file.spec_id]]
+            if file.spec_id in plain:  # whole, where a text's bounds are cut short
+                return apply(file.partition[plain[file.spec_id]])
+            return apply(table.bounds(file, self.source_id)[0])
+
+        return list(map(value, files))
 
     def sql(self, table: TableFiles) -> str:
         name = column_sql(column_name(table, self.source_id))

@@ -53,6 +53,8 @@ class Mismatch:
 
         def share_opened(snapshot: Snapshot) -> float:
             files = TableFiles(table, snapshot)
+            if self.field_id not in files.schema.field_ids:  # the column was added later
+                return 1
             opened = files.matching(files.in_partitions(domains), domains)
             rows = sum(file.record_count for file in files.in_partitions({}))
             return sum(file.record_count for file in opened) / (rows or 1)
@@ -77,34 +79,27 @@ class Mismatch:
 
 def mismatches(estate: Estate) -> list[Mismatch]:
     """For `estate.shared`."""
-    kept = {study: _room_to_improve(study) for study in estate.shared(studies)}
     found: list[Mismatch | None] = []
-    for study in first_few([study for study in kept if kept[study]], "a better layout"):
+    for study in first_few([*filter(_has_room, estate.shared(studies))], "a better layout"):
         try:
-            found.append(_mismatch(study, kept[study] or study.design))
+            found.append(_mismatch(study))
         except NotModelledError as reason:
             estate.notes.append(f"Passed over the layout of {study.name}: {reason}.")
     return list(filter(None, found))
 
 
-def _room_to_improve(study: Study) -> Design | None:
-    """The fields that are in use, if they leave partitions large enough to split or sort.
-
-    One that anything filters or joins on stays, even if that filter defeats pruning today.
-    """
-    if study.size_bytes < 2 * MIN_PARTITION_BYTES:
-        return None
-    readers = study.estate.shared(Readers).of(study.name)
-    filtered = {name for reader in readers for name in reader.filtered}
-    named = filtered.union(*(reader.joined for reader in readers))
-    fields = (f for f in study.design.merged if column_name(study.table, f.source_id) in named)
-    used = Design(tuple(fields))
-    return used if filtered and _partition_bytes(study, used) >= 2 * MIN_PARTITION_BYTES else None
+def _has_room(study: Study) -> bool:
+    """Whether it is filtered, and the fields in use leave partitions worth splitting."""
+    return (
+        study.size_bytes >= 2 * MIN_PARTITION_BYTES
+        and any(reader.filtered for reader in study.estate.shared(Readers).of(study.name))
+        and _partition_bytes(study, study.design_in_use) >= 2 * MIN_PARTITION_BYTES
+    )
 
 
-def _mismatch(study: Study, used: Design) -> Mismatch | None:
+def _mismatch(study: Study) -> Mismatch | None:
     """Sorting is the last resort: Trino skips only row groups by it, and writers must help."""
-    readings = _filters(study)
+    readings, used = _filters(study), study.design_in_use
     splits = {
         design: field_id
         for field_id in readings

@@ -8,10 +8,12 @@ from functools import cache, cached_property, partial
 from pyiceberg.manifest import DataFile
 
 from lakebill.advice.estate import Estate
-from lakebill.advice.layout.design import Design
+from lakebill.advice.layout.design import Design, column_name
 from lakebill.advice.layout.rewritten import Rewritten
 from lakebill.advice.layout.values import Values
 from lakebill.advice.shapes import Shape
+from lakebill.advice.usage.names import top_column
+from lakebill.advice.usage.readers import Readers
 from lakebill.connections.trino import QueryFailedError
 from lakebill.estimate.dry_run import physical_bytes
 from lakebill.estimate.physical import SMALL_FILE_BYTES
@@ -94,10 +96,20 @@ class Study:
     def partitions(self) -> int:
         return self.rewritten(self.design).partitions
 
+    @property
+    def design_in_use(self) -> Design:
+        """The fields that anything filters or joins on, even in a way that does not prune today."""
+        usage = self.estate.shared(Readers)
+        readers = (*usage.of(self.name), *usage.own_builds(self.name))
+        named = {name for reader in readers for name in reader.filtered | reader.joined}
+        columns = {f: top_column(column_name(self.table, f.source_id)) for f in self.design.merged}
+        return Design(tuple(field for field, column in columns.items() if column in named))
+
     @cached_property
     def planned(self) -> dict[Shape, list[Reading]]:
-        heaviest = sorted(self.readers, key=lambda shape: -monthly_bytes(shape, self.name))
-        frequent = sorted(self.readers, key=lambda shape: -shape.runs_per_month)
+        measured = [s for s in self.readers if s.reads[self.name].scanned_bytes is not None]
+        heaviest = sorted(measured, key=lambda shape: -monthly_bytes(shape, self.name))
+        frequent = sorted(measured, key=lambda shape: -shape.runs_per_month)
         chosen = dict.fromkeys(heaviest[:HEAVIEST] + frequent[:MOST_FREQUENT])
         return {shape: found for shape in chosen if (found := self.readings(shape))}
 
@@ -128,7 +140,7 @@ class Study:
             after, requests = sum(f.size_bytes for f in fetched), sum(f.requests for f in fetched)
             # Today's table may be smaller than the one that was measured, or already fixed.
             measured = min(shape.reads[self.name].scanned_bytes or 0, before)
-            after *= measured / before if measured else 1
+            after *= measured / before if before else 1
             opened = sum(sum(reading.shares.values()) for reading in readings) if before else 0
             changes.append(Change(shape, measured, after, opened - requests))
         return Outcome(design, rewritten.partitions, changes)

@@ -52,6 +52,11 @@ class Readers:
         readers += self._children(node, table) if node else ()
         return [reader for reader in readers if reader]
 
+    def own_builds(self, table: str) -> list[Reader]:
+        """The statements that read it as they write it, as a MERGE does."""
+        writers = (shape for shape in self._estate.writers.get(table, ()) if table in shape.reads)
+        return [reader for shape in writers if (reader := self._query(shape, table))]
+
     def _near(self, table: str) -> Iterable[Shape]:
         """The shapes that scanned it, or name it or a view of it."""
         near = dict.fromkeys(self._scanning.get(without_catalog(table), ()))
