@@ -87,13 +87,12 @@ def test_a_field_that_only_the_tables_own_merge_filters_on_is_in_use(estate, eve
 
 def test_a_compaction_from_before_a_column_existed_undid_no_pruning_by_it(estate, events):
     events.append(rows())
-    events.overwrite(rows())
+    events.append(rows())
     with events.update_schema() as schema:
         schema.add_column("added", LongType())
     events.append(rows().append_column("added", pa.array([7])))
-    snapshots = events.metadata.snapshots
-    snapshots[-2] = snapshots[-2].model_copy(update={"summary": Summary(Operation.REPLACE)})
-    snapshots[-3] = snapshots[-3].model_copy(update={"manifest_list": snapshots[0].manifest_list})
+    snapshots = events.metadata.snapshots  # pyiceberg cannot compact
+    snapshots[1] = snapshots[1].model_copy(update={"summary": Summary(Operation.REPLACE)})
     estate.tile("any", reads={TABLE: 1})
     study = study_of(estate, events)
 
