@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 from lakebill.cli import app
 from lakebill.connections.trino import Trino
+from tests.estate import estate  # noqa: F401
 
 POLICY = """
 vars = { run_date = 2026-01-05 }

@@ -76,6 +76,19 @@ def test_a_recorded_statement_gets_its_clock_and_its_view_back():
 
 
 @pytest.mark.parametrize(
+    ("clock", "kind"),
+    [("current_timestamp(6)", "timestamp(6) with time zone"), ("localtimestamp", "timestamp(3)")],
+)
+def test_any_other_clock_is_stopped_in_its_own_type(clock, kind):
+    ran_at = datetime.fromisoformat("2026-10-05T06:00")
+
+    ran = parse_statement(f"select now from t where at < {clock}").as_it_ran(ran_at, {})
+
+    stopped = f"CAST(TIMESTAMP '2026-10-05 06:00:00.000 UTC' AS {kind})"
+    assert ran == f"select now from t where at < {stopped}"
+
+
+@pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         ([], "Give a FILE"),

@@ -15,12 +15,11 @@ from lakebill.dbt import Node, read_manifest
 from lakebill.files import sql_beside
 from lakebill.gate.baseline import FULL, Baseline, Item
 from lakebill.gate.measurement import Measurement
-from lakebill.gate.statements import code_digest, words
+from lakebill.gate.statements import code_digest, reads_the_clock, words
 from lakebill.ledger import Ledger, Selection
 from lakebill.settings import Settings
 from lakebill.units import utc_now
 
-_CLOCK_WORDS = {"current_date", "current_timestamp", "localtimestamp", "now"}
 _MAX_STATEMENTS = 100_000
 
 
@@ -61,7 +60,7 @@ class Readings:
         no_requests: str | None,
     ) -> Measurement:
         """`selected` names items, and `no_requests` is why requests cannot be counted, if so."""
-        items, used_words, tables = {}, {}, set[str]()
+        items, used_words, tables, clocked = {}, {}, set[str](), set[str]()
         for selection, suffix in self._runs:
             for row in self._rows(selection):
                 name, statements, reads = row.pop("name"), row.pop("statements"), row.pop("reads")
@@ -73,10 +72,12 @@ class Readings:
                 items[name + suffix] = replace(item, requests=None) if no_requests else item
                 used_words[name + suffix] = {word for text in statements for word in words(text)}
                 tables |= reads.keys()
+                if any(map(reads_the_clock, statements)):
+                    clocked.add(name + suffix)
 
         owed = owed_items(self._nodes, tiles)
         notes = [f"Requests are not counted: {no_requests}."] if no_requests else []
-        if clocked := [name for name, used in used_words.items() if used & _CLOCK_WORDS]:
+        if clocked:
             notes.append(
                 f"{len(clocked)} of the items read the clock, such as {min(clocked)}, so what they "
                 "scan may move with the date. Give them a fixed run date through `vars`."
@@ -107,7 +108,7 @@ class Readings:
     def _source_rows(self, tables: set[str]) -> dict[str, int]:
         """From Trino's statistics, which scan nothing. A table that has none is left out."""
         # A seed is code: a pull request can change it.
-        built = {n.table_name for i, n in self._nodes.items() if not i.startswith("source.")}
+        built = {node.table_name for node in self._nodes.values() if node.kind != "source"}
         trino, counts = Trino(self._settings), {}
         for table in sorted(tables - built):
             with suppress(QueryFailedError):  # a hook's table, since dropped

@@ -1,4 +1,4 @@
--- One row for each model, test, hook, tile and job of a run. Seeds are data, not code.
+-- One row for each model, test, hook, tile and job of a run. Loading a seed is not measured.
 WITH named AS (
     -- A tile goes by its file's name, whatever the comments in it say.
     SELECT * REPLACE (if(file ISNULL, kind, 'tile') AS kind, coalesce(file, name) AS name)

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from sqlglot import Dialect, TokenType
 from sqlglot.errors import TokenError
 
+from lakebill.sqltext.statement import BadStatementError, parse_statement
+
 _TRINO = Dialect.get_or_raise("trino")
 
 
@@ -17,6 +19,13 @@ def code_digest(statements: Iterable[str], schema: str, own_name: str) -> str:
 
     texts = {" ".join(map(plain, words(statement))) for statement in statements}
     return hashlib.sha256("\n".join(sorted(texts)).encode()).hexdigest()[:8]
+
+
+def reads_the_clock(statement: str) -> bool:
+    try:
+        return any(parse_statement(statement).clock_readings())
+    except BadStatementError:
+        return False
 
 
 def words(statement: str) -> list[str]:

@@ -18,8 +18,9 @@ from lakebill.connections.trino import (
     quote_literal,
     quote_table,
 )
-from lakebill.prove.query import Edit, Query
+from lakebill.prove.query import Query
 from lakebill.prove.session import CappedSession, Name
+from lakebill.sqltext.statement import Edit
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ Changes are made to the text, at the places that sqlglot finds, so Trino runs wh
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import sqlglot
 from sqlglot import TokenType, exp
@@ -12,20 +12,10 @@ from sqlglot.errors import ParseError
 
 from lakebill.errors import LakebillError
 from lakebill.prove.result import UnprovableError
-from lakebill.sqltext.statement import parse_statement
+from lakebill.sqltext.statement import Edit, Statement, parse_statement
 from lakebill.sqltext.trees import TIMES_OF_DAY
 
-Edit = tuple[int, int, str]  # the text from one offset up to another, and what replaces it
-
 _RANDOM = (exp.Rand, exp.Uuid, exp.Shuffle, exp.TableSample)
-_CLOCK_TYPES = {
-    "CURRENT_DATE": "date",
-    "CURRENT_TIMESTAMP": "timestamp({}) with time zone",
-    "NOW": "timestamp({}) with time zone",
-    "LOCALTIMESTAMP": "timestamp({})",
-    "CURRENT_TIME": "time({}) with time zone",
-    "LOCALTIME": "time({})",
-}
 _ORDER_DEPENDENT = (exp.ArrayAgg, exp.AnyValue, exp.RowNumber, exp.ArgMax, exp.ArgMin, exp.Limit)
 
 
@@ -33,11 +23,11 @@ class WouldWriteError(LakebillError):
     """A proof only reads."""
 
 
-class Query:
+class Query(Statement):
     def __init__(self, sql: str) -> None:
         statement = parse_statement(sql)
-        self.text, self._tokens = statement.text, statement.tokens
-        match [token.text.upper() for token in self._tokens[:3]]:
+        super().__init__(statement.text, statement.tokens)
+        match [token.text.upper() for token in self.tokens[:3]]:
             case ["WITH", "FUNCTION" | "SESSION" as clause, third] if third not in ("AS", "("):
                 raise UnprovableError(f"Trino cannot put a WITH {clause} query inside another.")
         try:
@@ -82,24 +72,6 @@ class Query:
     def depends_on_order(self) -> bool:
         return self._tree.find(*_ORDER_DEPENDENT) is not None
 
-    def clock_readings(self) -> Iterator[tuple[int, int, str]]:
-        """Where the clock is read, and as what type."""
-        for at, token in enumerate(self._tokens):
-            word, precision, last = token.text.upper(), "3", token
-            if word not in _CLOCK_TYPES or token.token_type in (
-                TokenType.STRING,
-                TokenType.IDENTIFIER,
-            ):
-                continue
-            match [following.text for following in self._tokens[at + 1 : at + 4]]:
-                case ["(", ")", *_]:
-                    last = self._tokens[at + 2]
-                case _ if word == "NOW":  # a column's name
-                    continue
-                case ["(", precision, ")"]:
-                    last = self._tokens[at + 3]
-            yield token.start, last.end + 1, _CLOCK_TYPES[word].format(precision)
-
     def long_references(self, table_name: str) -> Iterator[tuple[int, int]]:
         """The `schema.` of each column that is written `schema.table.column`."""
         for column in self._tree.find_all(exp.Column):
@@ -108,17 +80,10 @@ class Query:
 
     def replacing(self, table: exp.Table, source: str) -> Edit:
         start, end = table.parts[0].meta["start"], table.parts[-1].meta["end"] + 1
-        previous = self._tokens[bisect_left(self._tokens, start, key=lambda token: token.start) - 1]
+        previous = self.tokens[bisect_left(self.tokens, start, key=lambda token: token.start) - 1]
         if previous.token_type is TokenType.TABLE:  # short for SELECT * FROM
             return previous.start, end, f"SELECT * FROM {source}"
         return start, end, source
-
-    def edited(self, edits: Iterable[Edit]) -> str:
-        pieces, done = [], 0
-        for start, end, replacement in sorted(set(edits)):
-            pieces += [self.text[done:start], replacement]
-            done = end
-        return "".join([*pieces, self.text[done:]])
 
 
 def _foreign_function(call: exp.Anonymous) -> str | None:

@@ -13,7 +13,7 @@ from lakebill.connections.trino import QueryFailedError, Trino, quote_literal, q
 from lakebill.dbt.placement import PLACEMENTS
 from lakebill.errors import LakebillError
 from lakebill.prove.session import Name
-from lakebill.sqltext.statement import Statement
+from lakebill.sqltext.statement import Statement, word_of
 
 _VERBS = ("CREATE", "INSERT", "MERGE", "UPDATE", "DELETE", "TRUNCATE", "ALTER", "DROP", "ANALYZE")
 _BEFORE_A_NAME = ("OR", "REPLACE", "TABLE", "VIEW", "INTO", "FROM", "IF", "NOT", "EXISTS")
@@ -35,7 +35,7 @@ class Scratch:
         """Whether all that it changes is here. What is not known to be harmless is refused."""
         if not self.holds(target_of(statement)):
             return False
-        verb = _word(statement.tokens[0])
+        verb = word_of(statement.tokens[0])
         if verb not in ("CREATE", "ALTER"):
             return True
         body = verb == "CREATE" and statement.body
@@ -57,8 +57,8 @@ class Scratch:
 def target_of(statement: Statement) -> Name:
     """The table or view that a statement changes, as far as its opening words name one."""
     verb, *rest = statement.tokens
-    start = next((at for at, token in enumerate(rest) if _word(token) not in _BEFORE_A_NAME), 0)
-    return _name_at(rest[start:]) if _word(verb) in _VERBS else ()
+    start = next((at for at, token in enumerate(rest) if word_of(token) not in _BEFORE_A_NAME), 0)
+    return _name_at(rest[start:]) if word_of(verb) in _VERBS else ()
 
 
 @contextmanager
@@ -106,7 +106,3 @@ def _name_at(tokens: list[Token]) -> Name:
             break
         parts.append(part.text.lower())
     return tuple(parts)
-
-
-def _word(token: Token) -> str:
-    return "" if token.token_type is TokenType.IDENTIFIER else token.text.upper()
