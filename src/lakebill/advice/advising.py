@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lakebill import pricing
 from lakebill.advice.estate import Estate
@@ -13,11 +13,9 @@ from lakebill.advice.rules import RULES, Rule
 from lakebill.advice.savings import Saving, cash_share, savings_alone, savings_in_turn
 from lakebill.errors import LakebillError
 from lakebill.ledger import Selection
+from lakebill.prove import Proof
 from lakebill.settings import Settings
 from lakebill.showback.figures import known_sum
-
-if TYPE_CHECKING:
-    from lakebill.prove import Proof
 
 DEFAULT_MIN_SAVING = Decimal("0.01")
 
@@ -45,7 +43,7 @@ class _Candidate(NamedTuple):
     rule: str
     draft: Draft
     saving_alone: Decimal | None
-    proof: "Proof | None" = None
+    proof: Proof | None = None
 
 
 def advise(

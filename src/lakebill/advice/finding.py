@@ -3,14 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 from lakebill.advice.shapes import Shape
 from lakebill.patching import Patch
+from lakebill.prove import Proof
 from lakebill.showback.figures import known_sum
-
-if TYPE_CHECKING:
-    from lakebill.prove import Proof
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,7 @@ class Draft:
     effects: Sequence[Effect] = ()  # with none, the saving is unknown
     about: Sequence[Shape] = ()  # where there are no cuts, whose cost is at stake
     owned_like: Shape | None = None  # by default, the costliest of those shapes
-    prove: "Callable[[], Proof] | None" = None
+    prove: Callable[[], Proof] | None = None
     no_longer_sees: str | None = None  # of a narrowed test, in place of a proof
 
     @property
@@ -93,5 +90,5 @@ class Finding:
     patch: Patch | None
     gives_up: str
     no_longer_sees: str | None
-    proof: "Proof | None"  # None unless asked for, and for fixes that rewrite nothing
+    proof: Proof | None  # None unless asked for, and for fixes that rewrite nothing
     draft: Draft

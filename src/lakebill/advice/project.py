@@ -38,12 +38,6 @@ class Project:
         sources_first = sorted(self.nodes.values(), key=lambda node: node.kind != "source")
         self.by_table = {node.table_name: node for node in sources_first if node.table_name}
 
-    @property
-    def roots(self) -> list[Path]:
-        """The folders that hold a dbt_project.yml."""
-        found = dict.fromkeys(self._roots.values())
-        return [root for root in found if (root / "dbt_project.yml").is_file()]
-
     def root_of(self, node: Node) -> Path:
         return self._roots[node.node_id]
 
@@ -51,14 +45,3 @@ class Project:
         """None if the manifest has been moved away from its project, or the node is a package's."""
         path = self.root_of(node) / (node.file_path or "")
         return path if path.is_file() else None
-
-    def downstream(self, node: Node) -> list[Node]:
-        """Everything that depends on it, however indirectly: tests and exposures too."""
-        found: dict[str, Node] = {}
-        waiting = [node]
-        while waiting:
-            for child in self.children.get(waiting.pop().node_id, ()):
-                if child.node_id not in found:
-                    found[child.node_id] = child
-                    waiting.append(child)
-        return list(found.values())

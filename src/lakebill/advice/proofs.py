@@ -1,20 +1,15 @@
 """Proving drafts' rewrites. One that cannot be tried is unproven, and the others go on."""
 
-from typing import TYPE_CHECKING
-
+from lakebill import prove
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Draft
 from lakebill.errors import LakebillError
 from lakebill.terminal import progress
 
-if TYPE_CHECKING:
-    from lakebill.prove import Proof
 
-
-def proof_of(estate: Estate, rule: str, draft: Draft) -> "Proof | None":
+def proof_of(estate: Estate, rule: str, draft: Draft) -> prove.Proof | None:
     if draft.prove is None:
         return None
-    from lakebill import prove
 
     progress(f"Proving {rule} on {estate.shown(draft.subject)}")
     try:

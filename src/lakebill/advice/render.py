@@ -3,17 +3,15 @@
 import os
 from collections import defaultdict
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lakebill.advice.advising import Advice
 from lakebill.advice.finding import Finding
 from lakebill.patching import Patch
+from lakebill.prove import Proof
 from lakebill.showback.figures import known_sum
 from lakebill.terminal import print_table, say
 from lakebill.units import format_bytes, format_count, format_money
-
-if TYPE_CHECKING:
-    from lakebill.prove import Proof
 
 _OVERLAPS_NAMED = 3
 _ROWS_SHOWN = 4
@@ -116,7 +114,7 @@ def _saving(finding: Finding, advice: Advice) -> str:
     return f"{text}."
 
 
-def _proof_lines(proof: "Proof") -> list[str]:
+def _proof_lines(proof: Proof) -> list[str]:
     lines = [f"{proof.verdict}: {proof.reason}"]
     for name, side in (("Before", proof.before), ("After", proof.after)):
         if side.query_ids:

@@ -3,15 +3,13 @@
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lakebill.advice.estate import Estate
 from lakebill.advice.shapes import Shape
 from lakebill.dbt import Node
 from lakebill.patching import NoSafePatchError, Patch, SqlFiles, SqlTemplate, TextFile
-
-if TYPE_CHECKING:
-    from lakebill.prove import Proof
+from lakebill.prove import Proof
 
 _NOT_SOURCE = shutil.ignore_patterns(".*", "target", "logs", "venv", "node_modules")
 
@@ -43,7 +41,7 @@ def by_hand(reason: NoSafePatchError) -> str:
     return f"There is no patch, since {reason}."
 
 
-def prove_patch(estate: Estate, node: Node, patch: Patch, **options: Any) -> "Proof":
+def prove_patch(estate: Estate, node: Node, patch: Patch, **options: Any) -> Proof:
     """Build the model as it is, and from a patched copy of its project."""
     from lakebill.prove.models import prove_model
 

@@ -66,6 +66,7 @@ def estimate(
     from lakebill.pricing import load_plan
     from lakebill.pricing.one_query import cost_of_reading, per_byte
     from lakebill.settings import load_settings
+    from lakebill.sqltext.statement import read_sql
 
     settings = load_settings()
     if catalog and catalog != settings.catalog:
@@ -86,7 +87,7 @@ def estimate(
     cap_bytes = None if max_bytes is None else parse_bytes(max_bytes)
     plans = [load_plan(name, settings.cost_dir) for name in ([plan] if plan else PER_BYTE_PLANS)]
     per_byte(plans[0])  # refuses any other before the work is done
-    sql = library.read_sql(file)
+    sql = read_sql(file)
     growth = library.Growth(scale, tuple(fixed or ()), tuple(summary or ()))
     found = library.Estimator(settings, growth).estimate(sql, schema or lab_schema(settings))
     physical, logical, tables = found.physical, found.logical, len(found.tables)

@@ -22,7 +22,6 @@ class Node:
     name: str = ""
     fqn: str = ""  # shop.marts.fct_orders, as dbt's selectors take it
     file_path: str | None = None  # from the root of its own package; a generic test's is its YAML
-    yaml_path: str | None = None  # the file that describes it, likewise
     raw_code: str | None = None
     compiled_code: str | None = None
     config: dict[str, Any] = field(default_factory=dict)
@@ -81,7 +80,6 @@ def _node(node_id: str, entries: Mapping[str, Any], groups: Mapping[str, Any]) -
         data_product=_name(meta.get("data_product")),
         name=entry.get("name") or "",
         file_path=entry.get("original_file_path"),
-        yaml_path=(entry.get("patch_path") or "").rpartition("://")[2] or None,
         raw_code=entry.get("raw_code"),
         compiled_code=entry.get("compiled_code"),
         config=config,

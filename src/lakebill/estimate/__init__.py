@@ -6,7 +6,6 @@ from lakebill.estimate.recorded import Metered, meter_recorded
 from lakebill.estimate.render import Cost, estimate_document, print_estimate, print_metered
 from lakebill.estimate.result import Bytes, Estimate, TableEstimate
 from lakebill.estimate.scaling import Projection, Projector
-from lakebill.sqltext.statement import read_sql
 
 __all__ = [
     "Bytes",
@@ -22,5 +21,4 @@ __all__ = [
     "meter_recorded",
     "print_estimate",
     "print_metered",
-    "read_sql",
 ]

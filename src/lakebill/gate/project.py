@@ -17,7 +17,6 @@ from lakebill.dbt import Node
 from lakebill.dbt.project import Project
 from lakebill.dbt.scratch import scratch_project
 from lakebill.errors import LakebillError
-from lakebill.estimate import read_sql
 from lakebill.gate import caches
 from lakebill.gate.baseline import Baseline
 from lakebill.gate.causes import listed
@@ -27,7 +26,7 @@ from lakebill.gate.policy import Policy
 from lakebill.gate.readings import Readings, item_names
 from lakebill.gate.selectors import AllBut, Selectors
 from lakebill.settings import Settings
-from lakebill.sqltext.statement import parse_statement
+from lakebill.sqltext.statement import parse_statement, read_sql
 from lakebill.terminal import progress
 
 _DEFAULT_TILES = Path("sql/tiles")

@@ -8,10 +8,8 @@ from lakebill.prove.render import masked, print_costs, print_proof, print_verdic
 from lakebill.prove.requests import with_requests
 from lakebill.prove.result import Proof, SampleRow, Side
 from lakebill.prove.rows import Comparison, compare
-from lakebill.prove.session import MAX_BYTES
 
 __all__ = [
-    "MAX_BYTES",
     "Comparison",
     "Proof",
     "SampleRow",

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
+from lakebill import prove
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Added, Cut, Draft
 from lakebill.advice.shapes import Shape
@@ -84,9 +85,8 @@ def _draft(aggregate: "Aggregate") -> Draft:
     )
 
 
-def _prove(estate: Estate, aggregate: "Aggregate") -> Any:
+def _prove(estate: Estate, aggregate: "Aggregate") -> prove.Proof:
     """The first proof that is not `same`, or else the heaviest query's."""
-    from lakebill import prove
 
     def one(shape: Shape) -> prove.Proof:
         after = aggregate.served(shape, aggregate.query.subquery()).sql("trino")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from lakebill import prove
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Cut, Draft
 from lakebill.advice.pruning.filters import column_sql
@@ -164,9 +165,9 @@ def _patch(estate: Estate, build: Build, node: Node | None, dropped: list[str]) 
     return Patch.of(*edits)
 
 
-def _prove(estate: Estate, shape: Shape, node: Node | None, patch: Patch, kept: list[str]) -> Any:
-    from lakebill import prove
-
+def _prove(
+    estate: Estate, shape: Shape, node: Node | None, patch: Patch, kept: list[str]
+) -> prove.Proof:
     if node:
         return prove_patch(estate, node, patch, columns=kept)
     [(file, text)] = patch.texts.items()
