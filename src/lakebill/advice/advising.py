@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lakebill import pricing
 from lakebill.advice.estate import Estate
-from lakebill.advice.finding import Draft, Finding
+from lakebill.advice.finding import Draft, Finding, Rule
 from lakebill.advice.proofs import proof_of
-from lakebill.advice.rules import RULES, Rule
+from lakebill.advice.rules import RULES
 from lakebill.advice.savings import Saving, cash_share, savings_alone, savings_in_turn
 from lakebill.errors import LakebillError
 from lakebill.ledger import Selection

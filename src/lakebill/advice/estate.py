@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from decimal import Decimal
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from lakebill import pricing
 from lakebill.advice.project import Project
@@ -17,7 +17,7 @@ from lakebill.ledger import Selection
 from lakebill.pricing.bill import charge, total_cost, unit_prices
 from lakebill.pricing.prices import Sku
 from lakebill.pricing.stored import Holding, Inventory, meter_storage
-from lakebill.pricing.workload import Period
+from lakebill.pricing.workload import Period, missed_queries
 from lakebill.settings import Settings
 from lakebill.sqltext import mask_emails, mask_sql
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from lakebill.estimate.tables import Catalogs, TableFiles
 
 Shared = TypeVar("Shared")
+Part = Literal["project", "catalogs", "estimator"]
 
 
 class MissingInputError(LakebillError):
@@ -48,6 +49,7 @@ class Estate:
         self.notes: list[str] = []  # a rule may add what it had to pass over
         self._shared: dict[object, Any] = {}
         self._tables: dict[str, TableFiles | None] = {}
+        self._open_catalogs: set[str] = set()
 
     def shared(self, make: "Callable[[Estate], Shared]") -> Shared:
         """`make(estate)`, computed once for all the rules that ask."""
@@ -56,10 +58,13 @@ class Estate:
         made: Shared = self._shared[make]
         return made
 
-    def has(self, part: str) -> bool:
-        """Whether `project`, `catalogs` or `estimator` can be had."""
+    def require(self, part: Part) -> None:
+        """Without it, the rule that asks is listed as not run."""
+        getattr(self, part)
+
+    def has(self, part: Part) -> bool:
         try:
-            getattr(self, part)
+            self.require(part)
         except MissingInputError:
             return False
         return True
@@ -102,6 +107,10 @@ class Estate:
         if (seen := self.workload.recorded_days) < days:
             raise MissingInputError(f"it needs {days} days of history, and the period has {seen}")
 
+    def require_every_query(self) -> None:
+        if missed := missed_queries(self.db, self.workload.selection):
+            raise MissingInputError(f"it needs every query, and polling missed {missed}")
+
     # dbt
 
     @property
@@ -110,6 +119,9 @@ class Estate:
 
     def node_of(self, shape: Shape) -> Node | None:
         return self.project.nodes.get(shape.spender_id or "") if self.has("project") else None
+
+    def node_of_table(self, table: str) -> Node | None:
+        return self.project.by_table.get(table) if self.has("project") else None
 
     # Iceberg and Trino
 
@@ -182,7 +194,6 @@ class Estate:
         from lakebill.estimate.tables import Catalogs
 
         catalogs, problem = Catalogs(self.settings), "No query names a table."
-        self._open_catalogs = set()
         for name in sorted({table.partition(".")[0] for table in (*self.readers, *self.writers)}):
             try:
                 catalogs.open(name)

@@ -1,9 +1,10 @@
 """A rule drafts what it saw and what its fix changes. Pricing that makes it a finding."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from lakebill.advice.estate import Estate
 from lakebill.advice.shapes import Shape
 from lakebill.patching import Patch
 from lakebill.prove import Proof
@@ -69,6 +70,9 @@ class Draft:
     @property
     def monthly_cost(self) -> Decimal | None:
         return known_sum([shape.monthly_cost for shape in self.shapes] or [None])
+
+
+Rule = Callable[[Estate], Iterable[Draft]]
 
 
 @dataclass(frozen=True)

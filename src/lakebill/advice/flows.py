@@ -11,7 +11,6 @@ from fnmatch import fnmatchcase
 from lakebill.advice.estate import Estate, MissingInputError
 from lakebill.advice.shapes import Shape
 from lakebill.advice.usage.names import without_catalog
-from lakebill.pricing.workload import missed_queries
 from lakebill.showback.figures import known_sum
 
 MAX_BLIND_SHARE = 0.05  # of the queries that read bytes, those that name no table
@@ -93,8 +92,7 @@ def flows(estate: Estate) -> dict[str, Flow]:
 
 def _writes_rows(shape: Shape) -> bool:
     """A test that stores its failures is still a test."""
-    is_build = shape.statement_type not in ("ddl", "other") and shape.kind != "test"
-    return is_build and shape.state == "finished"
+    return shape.state == "finished" and shape.kind != "test" and not shape.is_maintenance
 
 
 def _flows_read(scanned: list[str], by_name: dict[str, list[Flow]]) -> list[Flow]:
@@ -117,8 +115,7 @@ def _exposed(estate: Estate) -> set[str]:
 
 
 def _require_tables(estate: Estate) -> None:
-    if missed := missed_queries(estate.db, estate.workload.selection):
-        raise MissingInputError(f"it needs every query, and polling missed {missed}")
+    estate.require_every_query()
     reading = [shape for shape in estate.shapes if shape.scanned_bytes]
     blind = sum(shape.queries for shape in reading if not shape.reads)
     if blind > MAX_BLIND_SHARE * sum(shape.queries for shape in reading):

@@ -12,11 +12,10 @@ from sqlglot.errors import SqlglotError
 
 from lakebill.advice.workload import Change, Workload
 from lakebill.files import sql_beside
+from lakebill.sqltext.statement import MAX_CHARACTERS
 
 # It would warn of each statement that it cannot parse, with the literals.
 logging.getLogger("sqlglot").setLevel(logging.ERROR)
-
-MAX_PARSED_CHARACTERS = 1_000_000  # Trino's own limit on a statement
 
 
 @dataclass(frozen=True)
@@ -64,13 +63,18 @@ class Shape:
         return f"{self.kind} {self.name}" if self.kind else f"shape {self.shape_id}"
 
     @property
+    def is_maintenance(self) -> bool:
+        """DDL, a compaction and the like, which neither ask for rows nor bring new ones."""
+        return self.statement_type in ("ddl", "other")
+
+    @property
     def dialect(self) -> str:
         return "bigquery" if self.source == "bigquery" else "trino"
 
     @cached_property
     def tree(self) -> exp.Expr | None:
         """None if sqlglot cannot parse it. Every rule sees this one tree: copy it to change it."""
-        if not self.sql or len(self.sql) > MAX_PARSED_CHARACTERS:
+        if not self.sql or len(self.sql) > MAX_CHARACTERS:
             return None
         try:
             tree = sqlglot.parse_one(self.sql, dialect=self.dialect)

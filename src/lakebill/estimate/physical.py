@@ -9,7 +9,7 @@ from pyiceberg.manifest import DataFile, FileFormat
 
 from lakebill.connections.trino import Trino, quote_literal
 from lakebill.estimate.tables import TableFiles
-from lakebill.units import KIB, MIB
+from lakebill.units import KIB, MIB, parse_bytes
 
 SMALL_FILE_BYTES = 3 * MIB  # parquet.small-file-threshold: a file up to this is read whole
 FOOTER_BYTES = 48 * KIB  # read from the end of a larger file, in the hope that it holds the footer
@@ -19,15 +19,13 @@ DICTIONARY_BYTES = 2 * MIB  # the most that common writers allow a column's dict
 ROW_GROUP_BYTES = 128 * MIB
 
 _VALUE_BYTES = {"boolean": 1, "int": 4, "date": 4, "long": 8, "timestamp": 8, "timestamptz": 12}
-_UNIT_BYTES = {"B": 1, "kB": KIB, "MB": MIB, "GB": 1024 * MIB}
 
 
 def small_file_bytes(trino: Trino, catalog: str) -> int:
     """The catalog's own threshold, since operators do change it."""
     name = quote_literal(f"{catalog}.parquet_small_file_threshold")
     for _, size, *_ in trino.run(f"SHOW SESSION LIKE {name}").rows:
-        number = size.rstrip("BkMG")
-        return round(float(number) * _UNIT_BYTES[size.removeprefix(number)])
+        return parse_bytes(size)
     return SMALL_FILE_BYTES
 
 

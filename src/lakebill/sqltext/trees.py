@@ -1,4 +1,4 @@
-"""Reading parsed SQL: which parts ask the time, and which table a name means."""
+"""Parsed SQL: which parts ask the time, and what its names mean."""
 
 from sqlglot import exp
 
@@ -14,3 +14,8 @@ def full_name(table: exp.Table, default_schema: str | None) -> str:
     written = [part.name for part in table.parts]
     assumed = default_schema.split(".")[: max(3 - len(written), 0)] if default_schema else []
     return ".".join([*assumed, *written]).lower()
+
+
+def column_sql(name: str) -> str:
+    """Quoted only if it has to be."""
+    return exp.to_identifier(name).sql("trino")

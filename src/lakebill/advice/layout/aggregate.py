@@ -39,13 +39,9 @@ class Aggregate:
     def query(self) -> exp.Select:
         return self.summary.query(_table(self.study.name))
 
-    @cached_property
-    def detail_rows(self) -> int:
-        return sum(file.record_count for file in self.study.files)
-
     @property
     def rows(self) -> int:
-        return ceil(self.detail_rows / self.rows_a_group)
+        return ceil(self.study.rows / self.rows_a_group)
 
     @property
     def size_bytes(self) -> int:
@@ -68,13 +64,12 @@ class Aggregate:
     @property
     def refreshes_per_month(self) -> float:
         """As often as its busiest writer runs. If none is recorded, daily."""
-        writers = self.study.estate.writers.get(self.study.name, ())
-        runs = (s.runs_per_month for s in writers if s.statement_type not in ("ddl", "other"))
+        runs = (shape.runs_per_month for shape in self.study.writers if not shape.is_maintenance)
         return max(runs, default=DAYS_OF_WORK)
 
     def saved_bytes(self, shape: Shape) -> float:
         read = shape.reads[self.study.name]
-        share = min((read.scanned_rows or self.detail_rows) / self.detail_rows, 1)
+        share = min((read.scanned_rows or self.study.rows) / self.study.rows, 1)
         return (read.scanned_bytes or 0) - self.size_bytes * (share if self.properties else 1)
 
     def served(self, shape: Shape, source: exp.Expr | None = None) -> exp.Expr:
@@ -116,8 +111,7 @@ def _served(study: Study, shape: Shape, summary: Summary, source: exp.Expr) -> e
 
 def _rows_a_group(study: Study, summary: Summary) -> float:
     """In a few files. Groups that go on in others make the whole table's figure only higher."""
-    rows = sum(file.record_count for file in study.files) or 1
-    count = min(ceil(SAMPLE_ROWS * len(study.files) / rows), MAX_SAMPLE_FILES)
+    count = min(ceil(SAMPLE_ROWS * len(study.files) / (study.rows or 1)), MAX_SAMPLE_FILES)
     if not (files := samples.spread(study.files, count)):
         return 0
     paths = ", ".join(quote_literal(file.file_path) for file in files)

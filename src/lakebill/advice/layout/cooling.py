@@ -16,6 +16,7 @@ from lakebill.advice.holdings import holdings
 from lakebill.advice.layout.design import Field
 from lakebill.advice.layout.reach import Reach, reaches
 from lakebill.advice.layout.study import TABLES, Study, first_few, studies
+from lakebill.advice.usage.names import without_catalog
 from lakebill.pricing.plan import Tier
 
 MONTHS = 12  # in which all that is moved is assumed to be read once, and the move to be repaid
@@ -38,7 +39,7 @@ def largest_by_time(estate: Estate) -> list[tuple[Study, Field]]:
     found = {study.name: study for study in estate.shared(studies)}
     audited = [held.name for held in estate.shared(holdings) if held.object_class == "current"]
     for name in estate.readers.keys() - found.keys():
-        if name.partition(".")[2] in audited[: 2 * TABLES] and (table := estate.table(name)):
+        if without_catalog(name) in audited[: 2 * TABLES] and (table := estate.table(name)):
             found[name] = Study(estate, name, table)
     by_size = sorted(found.values(), key=lambda study: (-study.size_bytes, study.name))
     fields = ((study, study.design.time_field(study.table)) for study in by_size)
@@ -54,8 +55,8 @@ def best_move(study: Study, field: Field) -> Move | None:
     if not (old := _not_yet_moved(study, field, newest)):
         return None
     # Trino is asked only if the readers that are sure to reach the old files leave a saving.
-    readers, rows = reaches(study, field), sum(file.record_count for file in study.files)
-    sure = [reach for reach in readers if (reach.most_rows or 0) >= rows]
+    readers = reaches(study, field)
+    sure = [reach for reach in readers if (reach.most_rows or 0) >= study.rows]
     if not any(_moves(study.estate, newest, old, sure)):
         return None
     ends = {newest, *(int(reach.oldest) for reach in readers if -inf < reach.oldest < newest)}
@@ -97,7 +98,7 @@ def _not_yet_moved(study: Study, field: Field, end: int) -> list[tuple[int, Data
     moved_bytes = sum(
         held.size_bytes
         for held in study.estate.shared(holdings)
-        if (held.name, held.object_class) == (study.name.partition(".")[2], "current")
+        if (held.name, held.object_class) == (without_catalog(study.name), "current")
         and held.tier not in default
     )
     # The fix lists files by their partition, which those of an earlier partitioning lack.

@@ -7,10 +7,10 @@ from typing import Any, Self
 from pyiceberg import transforms, types
 from pyiceberg.manifest import DataFile
 
-from lakebill.advice.pruning.filters import column_sql
 from lakebill.connections.trino import quote_literal
 from lakebill.estimate.physical import ROW_GROUP_BYTES
 from lakebill.estimate.tables import TableFiles
+from lakebill.sqltext.trees import column_sql
 
 _PERIODS = ("year", "month", "day", "hour")
 _BUCKETS = (4, 8, 16, 32, 64)

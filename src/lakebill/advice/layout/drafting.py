@@ -44,14 +44,13 @@ def rewrite_draft(study: Study, outcome: Outcome, summary: str, evidence: Sequen
         steps=list(_steps(study, outcome)),
         gives_up=" ".join(_losses(study, outcome)),
         effects=effects,
-        owned_like=next(iter(study.estate.writers.get(study.name, ())), None),
+        owned_like=next(iter(study.writers), None),
     )
 
 
-def statements(study: Study, design: Design) -> Iterator[str]:
+def _statements(study: Study, design: Design) -> Iterator[str]:
     """`optimize` leaves alone a partition that has one file, so it cannot be relied on to sort."""
-    name, properties = quote_table(*study.name.split(".")), design.properties(study.table)
-    listed = ", ".join(f"{key} = {value}" for key, value in properties.items())
+    name, listed = quote_table(*study.name.split(".")), _listed(study, design)
     if design.sort_id:
         yield _row_group_setting(study, design)
         yield f"CREATE OR REPLACE TABLE {name} WITH ({listed}) AS SELECT * FROM {name}"
@@ -61,6 +60,10 @@ def statements(study: Study, design: Design) -> Iterator[str]:
         above_every_file = max(file.file_size_in_bytes for file in study.files) // MIB + 1
         yield f"ALTER TABLE {name} SET PROPERTIES {listed}"
         yield f"ALTER TABLE {name} EXECUTE optimize(file_size_threshold => '{above_every_file}MB')"
+
+
+def _listed(study: Study, design: Design) -> str:
+    return ", ".join(f"{key} = {value}" for key, value in design.properties(study.table).items())
 
 
 def _row_group_setting(study: Study, design: Design) -> str:
@@ -81,10 +84,9 @@ def _steps(study: Study, outcome: Outcome) -> Iterator[str]:
         if design.row_group_bytes != ROW_GROUP_BYTES:
             yield f"Give it the pre_hook: {_row_group_setting(study, design)}"
     elif study.is_rebuilt:
-        listed = ", ".join(f"{k} = {v}" for k, v in design.properties(study.table).items())
-        yield f"In the statement that creates it, put: WITH ({listed})"
+        yield f"In the statement that creates it, put: WITH ({_listed(study, design)})"
     if not study.is_rebuilt:
-        yield from (f"{statement};" for statement in statements(study, design))
+        yield from (f"{statement};" for statement in _statements(study, design))
     if design == study.design:
         yield "Run that on a schedule, or have its writers commit less often."
 

@@ -9,6 +9,7 @@ from typing import Any
 from lakebill.advice.layout.design import Field
 from lakebill.advice.layout.study import Study
 from lakebill.advice.shapes import Shape
+from lakebill.advice.usage.names import without_catalog
 from lakebill.advice.usage.readers import Readers
 from lakebill.files import sql_beside
 from lakebill.sqltext.statement import BadStatementError, parse_statement
@@ -34,7 +35,7 @@ class Reach:
 
 def reaches(study: Study, field: Field) -> list[Reach]:
     estate, found = study.estate, list[Reach]()
-    for row in estate.fetch(sql_beside(__file__, "reach"), table=study.name.partition(".")[2]):
+    for row in estate.fetch(sql_beside(__file__, "reach"), table=without_catalog(study.name)):
         runs = row["runs"] if len(found) < SHAPES and row["table_name"] == study.name else []
         shape = estate.shapes_by_id[row["shape"]]
         found.append(Reach(study, field, shape, row["monthly_bytes"], row["most_rows"], runs))

@@ -59,14 +59,19 @@ class Outcome:
 class Study:
     def __init__(self, estate: Estate, name: str, table: TableFiles) -> None:
         self.estate, self.name, self.table = estate, name, table
-        self.node = estate.project.by_table.get(name) if estate.has("project") else None
+        self.node = estate.node_of_table(name)
         self.design = Design.of(table)
-        self.readers = [s for s in estate.readers[name] if s.statement_type not in ("ddl", "other")]
+        self.readers = [shape for shape in estate.readers[name] if not shape.is_maintenance]
+        self.writers = estate.writers.get(name, [])
         self.rewritten = cache(self._rewritten)
 
     @cached_property
     def files(self) -> list[DataFile]:
         return self.table.in_partitions({})
+
+    @cached_property
+    def rows(self) -> int:
+        return sum(file.record_count for file in self.files)
 
     @cached_property
     def size_bytes(self) -> int:
@@ -88,8 +93,8 @@ class Study:
     @cached_property
     def is_rebuilt(self) -> bool:
         """Whether it is made anew, again and again, so that a rewrite would not last."""
-        node, writers = self.node, self.estate.writers.get(self.name, ())
-        made = sum(s.queries for s in writers if s.statement_type == "create_table_as")
+        node = self.node
+        made = sum(s.queries for s in self.writers if s.statement_type == "create_table_as")
         return node.materialized == "table" if node and node.kind == "model" else made > 1
 
     @property

@@ -21,6 +21,7 @@ from lakebill.advice.pruning.ranges import Spelling, as_range, literal_moment
 from lakebill.advice.pruning.savings import Days, Planner, cuts_from_metadata, is_read_whole
 from lakebill.patching import Edit, NoSafePatchError, SqlTemplate, has_jinja, renders_as
 from lakebill.patching.template import TRINO
+from lakebill.sqltext.trees import column_sql
 
 
 @dataclass(frozen=True)
@@ -139,11 +140,6 @@ def with_conditions(lineage: Lineage, conditions: Iterable[tuple[exp.Expr, str]]
         rows = exp.select("*").from_(copy, copy=False)
         filtered.set("this", rows.where(condition, dialect=TRINO, copy=False))
     return tree.sql("trino")
-
-
-def column_sql(name: str) -> str:
-    """Quoted only if it has to be."""
-    return exp.to_identifier(name).sql("trino")
 
 
 def filtered_columns(lineage: Lineage) -> set[tuple[str, str]]:

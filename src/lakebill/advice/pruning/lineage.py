@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlglot import exp
 
 from lakebill.patching import SqlTemplate
-from lakebill.patching.template import EPHEMERAL
+from lakebill.patching.template import EPHEMERAL, is_ephemeral
 from lakebill.sqltext.trees import full_name
 
 ACROSS_ROWS = ("limit", "offset", "match")  # clauses in which one row's fate hangs on others
@@ -156,7 +156,7 @@ class Lineage:
         for node, copy in zip(written.dfs(), tree.dfs(), strict=True):
             if isinstance(node, exp.Select | exp.Predicate | exp.Not):
                 cte = node.find_ancestor(exp.CTE)
-                while cte and not cte.alias.startswith(EPHEMERAL):
+                while cte and not is_ephemeral(cte):
                     cte = cte.find_ancestor(exp.CTE)
                 copy.meta["written"] = len(self._written)
                 name = cte.alias.removeprefix(EPHEMERAL) if cte else relation

@@ -1,13 +1,11 @@
 """One finding for one fix, however many shapes it mends."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import wraps
 
 from lakebill.advice.estate import Estate
-from lakebill.advice.finding import Draft
-
-Rule = Callable[[Estate], Iterator[Draft]]
+from lakebill.advice.finding import Draft, Rule
 
 
 def once_each(rule: Rule) -> Rule:

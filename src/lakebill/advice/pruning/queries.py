@@ -32,7 +32,7 @@ class Query:
 
 class Queries:
     def __init__(self, estate: Estate) -> None:
-        _ = estate.estimator  # without Trino, the rule is listed as not run
+        estate.require("estimator")
         self._estate, self._trino = estate, Trino(estate.settings)
         self.of, self._define = cache(self._of), cache(self._definition)
         self._views = cache(self._views_in)

@@ -1,9 +1,6 @@
 """One rule a file. Where fixes overlap the earlier is credited first, so the mildest lead."""
 
-from collections.abc import Callable, Iterable
-
-from lakebill.advice.estate import Estate
-from lakebill.advice.finding import Draft
+from lakebill.advice.finding import Rule
 from lakebill.advice.rules.blocked_filter import blocked_filter
 from lakebill.advice.rules.cold_partitions import cold_partitions
 from lakebill.advice.rules.compaction_undid_pruning import compaction_undid_pruning
@@ -31,8 +28,6 @@ from lakebill.advice.rules.unread_columns import unread_columns
 from lakebill.advice.rules.unread_table import unread_table
 from lakebill.advice.rules.unviewed_dashboard import unviewed_dashboard
 from lakebill.advice.rules.wrapped_filter import wrapped_filter
-
-Rule = Callable[[Estate], Iterable[Draft]]
 
 RULES: tuple[Rule, ...] = (
     # The same answer from a changed statement

@@ -7,7 +7,6 @@ from lakebill.advice.estate import Estate, MissingInputError
 from lakebill.advice.finding import Direct, Draft
 from lakebill.advice.usage.names import without_catalog
 from lakebill.connections.trino import quote_identifier, quote_table
-from lakebill.pricing.workload import missed_queries
 from lakebill.units import format_bytes, format_money
 
 if TYPE_CHECKING:
@@ -25,14 +24,13 @@ _COMMANDS = {
 
 def cold_partitions(estate: Estate) -> Iterator[Draft]:
     estate.require_days(MIN_DAYS)
-    _ = estate.estimator  # the imports wait for it, since they are slow
+    estate.require("estimator")  # before the imports, which are slow
     from lakebill.advice.layout.cooling import best_move, largest_by_time
 
     store = estate.plan.store
     if store.classes is not None or len(store.tiers) < 2:
         raise MissingInputError(f"it needs a colder tier, and the store {store.id} has none")
-    if missed := missed_queries(estate.db, estate.workload.selection):
-        raise MissingInputError(f"it needs every query, and polling missed {missed}")
+    estate.require_every_query()
     for study, field in largest_by_time(estate):
         if move := best_move(study, field):
             yield _draft(study, field, move)
@@ -66,7 +64,7 @@ def _draft(study: "Study", field: "Field", move: "Move") -> Draft:
             "and the tier's requests may cost more than the plan's."
         ),
         effects=[Direct(without_catalog(study.name), move.saving)],
-        owned_like=next(iter(estate.writers.get(study.name, ())), None),
+        owned_like=next(iter(study.writers), None),
     )
 
 

@@ -11,7 +11,6 @@ from sqlglot import exp
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Cut, Draft
 from lakebill.advice.pruning.days import Later, start_of
-from lakebill.advice.pruning.filters import column_sql
 from lakebill.advice.pruning.grains import TIME_KINDS, grain_of
 from lakebill.advice.pruning.lineage import Lineage, Origin, dedupe_keys, own
 from lakebill.advice.pruning.merging import once_each
@@ -22,7 +21,7 @@ from lakebill.advice.pruning.windows import LEAST_RUNS_A_MONTH, Window, window_o
 from lakebill.advice.shapes import Shape
 from lakebill.advice.sources import by_hand, prove_patch, template_of
 from lakebill.patching import NoSafePatchError, Patch, SqlTemplate, set_config
-from lakebill.sqltext.trees import CLOCKS
+from lakebill.sqltext.trees import CLOCKS, column_sql
 
 _STEADY_JINJA = ("ref", "source", "config")
 

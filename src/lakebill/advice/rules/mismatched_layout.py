@@ -7,7 +7,7 @@ from lakebill.advice.finding import Draft
 
 
 def mismatched_layout(estate: Estate) -> Iterator[Draft]:
-    _ = estate.estimator  # the imports wait for it, since they are slow
+    estate.require("estimator")  # before the imports, which are slow
     from lakebill.advice.layout.drafting import rewrite_draft
     from lakebill.advice.layout.matching import mismatches
 

@@ -22,7 +22,7 @@ _SHOWN = 3
 
 
 def missing_aggregate(estate: Estate) -> Iterator[Draft]:
-    _ = estate.estimator  # the imports wait for it, since they are slow
+    estate.require("estimator")  # before the imports, which are slow
     from lakebill.advice.layout.aggregate import best_aggregate, servable
     from lakebill.advice.layout.study import first_few, studies
 
@@ -66,7 +66,7 @@ def _draft(aggregate: "Aggregate") -> Draft:
         subject=f"table {study.name}",
         summary=f"One aggregate table could serve {_runs(shapes):,.0f} of its queries a month.",
         evidence=[
-            f"At the grain they need, its {aggregate.detail_rows:,} rows come to about "
+            f"At the grain they need, its {study.rows:,} rows come to about "
             f"{aggregate.rows:,} (modelled from a sample).",
             *(
                 f"The {shape.subject} reads {format_bytes(shape.reads[study.name].scanned_bytes)} "

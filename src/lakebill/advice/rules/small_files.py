@@ -11,7 +11,7 @@ MIN_FILES_A_PARTITION = 4
 
 
 def small_files(estate: Estate) -> Iterator[Draft]:
-    _ = estate.estimator  # the imports wait for it, since they are slow
+    estate.require("estimator")  # before the imports, which are slow
     from lakebill.advice.layout.drafting import rewrite_draft
     from lakebill.advice.layout.study import first_few, studies
 

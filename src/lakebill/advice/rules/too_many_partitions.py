@@ -11,7 +11,7 @@ FEWER = 4  # times, at least
 
 
 def too_many_partitions(estate: Estate) -> Iterator[Draft]:
-    _ = estate.estimator  # the imports wait for it, since they are slow
+    estate.require("estimator")  # before the imports, which are slow
     from lakebill.advice.layout.drafting import rewrite_draft
     from lakebill.advice.layout.study import first_few, studies
     from lakebill.estimate.physical import SMALL_FILE_BYTES

@@ -9,7 +9,6 @@ from lakebill import prove
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Draft
 from lakebill.advice.pruning.comparisons import comparisons_in
-from lakebill.advice.pruning.filters import column_sql
 from lakebill.advice.pruning.merging import once_each
 from lakebill.advice.pruning.queries import costliest_shapes
 from lakebill.advice.pruning.savings import cut_of, is_read_whole, saving_evidence
@@ -18,7 +17,7 @@ from lakebill.advice.pruning.windows import Window, window_of
 from lakebill.advice.shapes import Shape
 from lakebill.advice.sources import by_hand, prove_patch, template_of
 from lakebill.patching import NoSafePatchError, Patch, SqlTemplate, set_config
-from lakebill.sqltext.trees import full_name
+from lakebill.sqltext.trees import column_sql, full_name
 
 
 @once_each

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Draft
-from lakebill.advice.pruning.filters import column_sql, filters_of
+from lakebill.advice.pruning.filters import filters_of
 from lakebill.advice.pruning.lineage import Lineage, Origin, dedupe_keys, sources_of
 from lakebill.advice.pruning.merging import once_each
 from lakebill.advice.pruning.narrowing import Narrowing, NeedsHistoryError
@@ -19,6 +19,7 @@ from lakebill.advice.pruning.windows import LEAST_RUNS_A_MONTH, Window, window_o
 from lakebill.advice.sources import by_hand, file_of_node, template_of
 from lakebill.dbt import Node
 from lakebill.patching import GenericTest, NoSafePatchError, Patch, SqlTemplate, add_where
+from lakebill.sqltext.trees import column_sql
 
 DAYS_VARIABLE = "tested_days"
 

@@ -1,6 +1,5 @@
 """A table that keeps much for old snapshots alone, and that nothing is seen to expire."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,7 +7,7 @@ from dataclasses import replace
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Direct, Draft
 from lakebill.advice.holdings import require_audit
-from lakebill.advice.usage.names import without_catalog
+from lakebill.advice.usage.names import without_catalog, words_in
 from lakebill.connections.trino import quote_table
 from lakebill.pricing.month import DAYS_OF_WORK
 from lakebill.units import MIB, format_bytes
@@ -25,9 +24,7 @@ def unexpired_snapshots(estate: Estate) -> Iterator[Draft]:
         current_bytes[held.name] += held.size_bytes if held.object_class == "current" else 0
     # What a table keeps after an expiry is its owner's choice.
     texts = (shape.sql.lower() for shape in estate.shapes if shape.sql)
-    expired = {
-        word for sql in texts if "expire_snapshots" in sql for word in re.findall(r"\w+", sql)
-    }
+    expired = {word for sql in texts if "expire_snapshots" in sql for word in words_in(sql)}
     rewrites: dict[str, float] = defaultdict(float)  # within the days that an expiry keeps
     for table, writers in estate.writers.items():
         runs = (

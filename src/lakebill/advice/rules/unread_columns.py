@@ -8,7 +8,6 @@ from typing import Any
 from lakebill import prove
 from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Cut, Draft
-from lakebill.advice.pruning.filters import column_sql
 from lakebill.advice.rules.full_rebuild import full_rebuild
 from lakebill.advice.shapes import Shape
 from lakebill.advice.sources import by_hand, prove_patch, template_of
@@ -23,6 +22,7 @@ from lakebill.files import sql_beside
 from lakebill.ledger import Ledger
 from lakebill.patching import NoSafePatchError, Patch, set_config
 from lakebill.sqltext.statement import parse_statement
+from lakebill.sqltext.trees import column_sql
 from lakebill.units import format_bytes
 
 TABLES = 50  # those whose builds cost the most
@@ -32,7 +32,7 @@ _FORGIVING = ("append_new_columns", "sync_all_columns")
 
 
 def unread_columns(estate: Estate) -> Iterator[Draft]:
-    _ = estate.catalogs
+    estate.require("catalogs")
     written = (shape.output_table for shape in estate.shapes if _recurs(estate, shape))
     for table in list(dict.fromkeys(filter(None, written)))[:TABLES]:
         shapes = (shape for shape in estate.writers[table] if _recurs(estate, shape))

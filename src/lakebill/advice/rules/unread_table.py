@@ -1,6 +1,5 @@
 """A table that is rebuilt, and read by nothing but its own tests and other such tables."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
@@ -12,7 +11,7 @@ from lakebill.advice.estate import Estate
 from lakebill.advice.finding import Cut, Direct, Draft
 from lakebill.advice.flows import flows
 from lakebill.advice.holdings import Held, holdings
-from lakebill.advice.usage.names import without_catalog
+from lakebill.advice.usage.names import without_catalog, words_in
 from lakebill.files import sql_beside
 
 MIN_DAYS = 30  # so that a monthly reader is seen
@@ -84,5 +83,5 @@ def _mentioned(estate: Estate) -> set[str]:
         word
         for shape in estate.shapes
         if shape.sql and not (shape.reads or shape.model_id or isinstance(shape.tree, exp.Drop))
-        for word in re.findall(r"\w+", shape.sql.lower())
+        for word in words_in(shape.sql)
     }

@@ -10,7 +10,6 @@ from lakebill.advice.estate import Estate
 from lakebill.advice.usage.readers import Reader, Readers
 from lakebill.advice.usage.relations import EVERY
 from lakebill.errors import LakebillError
-from lakebill.sqltext import mask_emails
 
 Status = Literal["read", "referenced", "unread"]
 
@@ -96,7 +95,6 @@ def _table_usage(estate: Estate, table: str, scanned_bytes: int | None) -> Table
     readers, listed = usage.of(table), usage.names.columns_of(table)
     read = {name for reader in readers for name in reader.read if name[:1] not in (EVERY, "$")}
     sizes = _stored_bytes(estate, table)
-    shown = mask_emails if estate.masked else str
 
     def column(name: str) -> ColumnUsage:
         def queries(reader: Reader, columns: set[str]) -> int:
@@ -105,7 +103,7 @@ def _table_usage(estate: Estate, table: str, scanned_bytes: int | None) -> Table
         by_reader = Counter[str]()
         for reader in readers:
             if reader.needed & {name, EVERY}:
-                by_reader[shown(reader.subject)] += queries(reader, reader.read)
+                by_reader[estate.shown(reader.subject)] += queries(reader, reader.read)
         return ColumnUsage(
             name,
             "read" if by_reader.total() else "referenced" if by_reader else "unread",

@@ -13,7 +13,6 @@ from lakebill.advice.estate import Estate
 from lakebill.advice.shapes import Shape
 from lakebill.advice.usage.relations import ByPosition, Relation, Table
 from lakebill.advice.usage.statement import relation_of
-from lakebill.dbt import Node
 from lakebill.sqltext.trees import full_name
 
 _WORD = re.compile(r"\w+")
@@ -106,9 +105,6 @@ class Names:
             if shape.tree and (view := self.of_shape(shape)):
                 listed = [column.name.lower() for column in shape.tree.this.expressions]
                 yield ByPosition(view, listed) if listed else view
-        node = self.node_of(name)
+        node = self._estate.node_of_table(name)
         if node and node.materialized == "view" and (view := self.of_node(node.node_id)):
             yield view
-
-    def node_of(self, table: str) -> Node | None:
-        return self._estate.project.by_table.get(table) if self._estate.has("project") else None

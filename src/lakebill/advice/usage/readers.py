@@ -39,7 +39,7 @@ class Readers:
 
     def _of(self, table: str) -> list[Reader]:
         """The statements that build a table are not among its readers."""
-        node, readers = self.names.node_of(table), list[Reader | None]()
+        node, readers = self._estate.node_of_table(table), list[Reader | None]()
         for shape in self._near(table):
             is_written = shape.output_table == table
             is_own = is_written and shape.statement_type not in ("update", "delete")
@@ -69,7 +69,7 @@ class Readers:
         return near
 
     def _dbt_views(self, table: str) -> list[str | None]:
-        node = self.names.node_of(table)
+        node = self._estate.node_of_table(table)
         children = self._estate.project.children.get(node.node_id, ()) if node else ()
         return [child.table_name for child in children if child.materialized == "view"]
 

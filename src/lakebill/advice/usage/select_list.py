@@ -5,9 +5,9 @@ from itertools import groupby, pairwise
 
 from sqlglot import exp
 
-from lakebill.advice.pruning.filters import column_sql
 from lakebill.patching import Edit, NoSafePatchError, SqlTemplate
 from lakebill.patching.template import TRINO
+from lakebill.sqltext.trees import column_sql
 
 _LINE_WIDTH = 80  # a longer list gets a line for each column
 
