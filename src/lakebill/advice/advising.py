@@ -146,7 +146,7 @@ def _finding(
     estate: Estate,
     candidate: _Candidate,
     saving: Saving | None,
-    all_: Sequence[_Candidate],
+    kept: Sequence[_Candidate],
     idle_share: Decimal,
 ) -> Finding:
     (rule, draft, saving_alone, proof), shown = candidate, estate.shown
@@ -155,7 +155,7 @@ def _finding(
     total, capacity, earlier = None, Decimal(0), []
     if saving:
         # A fix that no longer pays for itself once others are made would not be made.
-        total, earlier = max(saving.total, Decimal(0)), [all_[at] for at in saving.overlaps]
+        total, earlier = max(saving.total, Decimal(0)), [kept[at] for at in saving.overlaps]
         capacity = round(min(max(saving.engine * idle_share, capacity), total), 10)
     return Finding(
         rule=rule,

@@ -1,10 +1,11 @@
-"""advise"""
+"""`lakebill advise`: waste, ranked by money, each with its fix."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from lakebill.cli.estimate import CatalogName, with_catalog
 from lakebill.cli.options import AsJson, PlanName, RunName, Since, Until, selection
 from lakebill.cli.price import (
     ASSUMPTIONS_FILE,
@@ -35,9 +36,7 @@ def advise(
     scenario: Annotated[
         str | None, typer.Option(metavar="NAME", help="Which of the assumptions' months.")
     ] = None,
-    catalog: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The tables' catalog in .pyiceberg.yaml.")
-    ] = None,
+    catalog: CatalogName = None,
     rules: Annotated[
         list[str] | None, typer.Option("--rule", metavar="RULE", help="Run only these rules.")
     ] = None,
@@ -71,8 +70,7 @@ def advise(
     refuse_together({"--patch": patch, "--apply": apply})
     floor = parse_amount("--min-saving", min_saving) if min_saving.strip("0.") else Decimal(0)
     settings, ledger = open_ledger(plan)
-    if catalog and catalog != settings.catalog:
-        settings = settings.model_copy(update={"catalog": catalog, "catalog_properties": {}})
+    settings = with_catalog(settings, catalog)
     chosen = selection(since, until, run)
     assumptions = month and pricing.load_assumptions(settings.cost_dir / ASSUMPTIONS_FILE)
     found = advice.advise(

@@ -1,4 +1,4 @@
-"""columns."""
+"""`lakebill columns`: who reads each column, and which nothing reads."""
 
 from typing import Annotated
 

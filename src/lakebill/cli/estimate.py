@@ -1,3 +1,5 @@
+"""`lakebill estimate`: what a statement would read and cost, without running it."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +19,10 @@ commands = typer.Typer()
 PER_BYTE_PLANS = ("athena", "bigquery-on-demand")
 MAX_SCALE = 1_000_000
 
+CatalogName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The tables' catalog in .pyiceberg.yaml.")
+]
+
 
 @commands.command()
 def estimate(
@@ -26,9 +32,7 @@ def estimate(
     schema: Annotated[
         str | None, typer.Option(metavar="NAME", help="For unqualified tables. In a lab: start.")
     ] = None,
-    catalog: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The tables' catalog in .pyiceberg.yaml.")
-    ] = None,
+    catalog: CatalogName = None,
     plan: PlanName = None,
     scale: Annotated[
         float, typer.Option(metavar="N", help="Project to N times the rows in each partition.")
@@ -68,9 +72,7 @@ def estimate(
     from lakebill.settings import load_settings
     from lakebill.sqltext.statement import read_sql
 
-    settings = load_settings()
-    if catalog and catalog != settings.catalog:
-        settings = settings.model_copy(update={"catalog": catalog, "catalog_properties": {}})
+    settings = with_catalog(load_settings(), catalog)
     if recorded:
         if file or schema or plan or fixed or summary or max_bytes or scale != 1:
             raise LakebillError("--recorded takes no FILE, and none of the options for one.")
@@ -108,6 +110,13 @@ def estimate(
         if cap_bytes is not None:
             say(f"\nRefused: {refused}" if refused else f"\nWithin {format_bytes(cap_bytes)}.")
     raise typer.Exit(1 if refused else 0)
+
+
+def with_catalog(settings: "Settings", catalog: str | None) -> "Settings":
+    """Another catalog does not take the configured one's properties."""
+    if not catalog or catalog == settings.catalog:
+        return settings
+    return settings.model_copy(update={"catalog": catalog, "catalog_properties": {}})
 
 
 def lab_schema(settings: "Settings") -> str | None:

@@ -1,3 +1,5 @@
+"""`lakebill guardrails`: Trino's configuration for byte caps and partition filters."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -1,3 +1,5 @@
+"""`lakebill prove`: whether two queries, or two dbt models, give the same answer."""
+
 from pathlib import Path
 from typing import Annotated, Any
 

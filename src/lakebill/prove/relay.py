@@ -56,6 +56,7 @@ class Relay:
             )
 
         try:
+            # dbt has no hook for a connection, and every statement passes through this method.
             with patch.object(ConnectionWrapper, "execute", execute):
                 yield
         finally:

@@ -25,11 +25,11 @@ def blocked_filter(estate: Estate) -> Iterator[Draft]:
             for one, condition in blocked_in(query.lineage)
             if timelines.find(one.origin.table, one.origin.column)
         ]
+        if not blocked:
+            continue
         moved = [(one.origin.scan, condition) for one, condition in blocked]
-        after_sql = with_conditions(query.lineage, moved) if blocked else ""
-        if not blocked or not (
-            cuts := cuts_of(estate, query, [one for one, _ in blocked], after_sql)
-        ):
+        after_sql = with_conditions(query.lineage, moved)
+        if not (cuts := cuts_of(estate, query, [one for one, _ in blocked], after_sql)):
             continue
         shape, (first, _) = query.shape, blocked[0]
         column, keys = first.origin.column, ", ".join(dedupe_keys(first.origin.barrier))

@@ -14,16 +14,14 @@ MIN_RATIO = 20
 MIN_CPU_SECONDS = 60
 MIN_PEERS = 10
 
+_PARSING = (
+    *(exp.RegexpLike, exp.RegexpExtract, exp.RegexpReplace),
+    *(exp.JSONExtract, exp.JSONExtractScalar),
+)
 _REMEDIES: dict[tuple[type[exp.Expr], ...], str] = {
     (exp.Join,): "Its joins may multiply rows: aggregate each side to the key before joining.",
     (exp.Window,): "Each window sorts its rows: filter first, and share one PARTITION BY.",
-    (
-        exp.RegexpLike,
-        exp.RegexpExtract,
-        exp.RegexpReplace,
-        exp.JSONExtract,
-        exp.JSONExtractScalar,
-    ): ("It parses text on every run: store the parsed values as columns."),
+    _PARSING: "It parses text on every run: store the parsed values as columns.",
     (exp.Distinct,): "DISTINCT keeps every value: aggregate earlier, or count approximately.",
 }
 

@@ -38,7 +38,8 @@ def unread_columns(estate: Estate) -> Iterator[Draft]:
         shapes = (shape for shape in estate.writers[table] if _recurs(estate, shape))
         try:
             builds = list(filter(None, map(partial(Build.of, estate), shapes)))
-            yield from filter(None, [builds and _draft(estate, table, builds)])
+            if builds and (draft := _draft(estate, table, builds)):
+                yield draft
         except RecursionError:
             estate.notes.append(f"Passed over the columns of {table}: its SQL nests too deeply.")
 
@@ -131,9 +132,8 @@ def _needed_by_itself(
         needed |= build.rows.fixed_names() if isinstance(build.rows, Select) else set()
     if node:
         settings = {k: v for k, v in node.config.items() if k not in ("meta", "tags", "docs")}
-        needed |= words_in(json.dumps(list(settings.values()))) | words_in_blocks(
-            node.raw_code or ""
-        )
+        needed |= words_in(json.dumps(list(settings.values())))
+        needed |= words_in_blocks(node.raw_code or "")
     return needed
 
 

@@ -24,12 +24,16 @@ def wrapped_filter(estate: Estate) -> Iterator[Draft]:
         ranged, flagged = [], []
         for one in filters:
             try:
-                ranged += [one] if not one.origin.is_plain and one.stored_range else []
+                if not one.origin.is_plain and one.stored_range:
+                    ranged.append(one)
             except NoSafePatchError as reason:
                 table = one.origin.table
                 if table not in bounded and is_read_whole(estate, query.shape, table):
                     flagged.append(_flagged(estate, query, one, reason))
-        yield from [draft] if (draft := _rewritten(estate, query, ranged)) else flagged[:1]
+        if draft := _rewritten(estate, query, ranged):
+            yield draft
+        elif flagged:
+            yield flagged[0]
 
 
 def _could_prune(estate: Estate, one: Filter) -> bool:

@@ -12,7 +12,7 @@ from lakebill.advice.usage.relations import EVERY, Column, Relation
 from lakebill.dbt import Node
 from lakebill.patching.jinja import blanked, tags_in
 
-READING = ("select", "insert", "update", "delete", "merge", "create_table_as", "script", None)
+_READING = ("select", "insert", "update", "delete", "merge", "create_table_as", "script", None)
 _PASSING_ON = ("view", "ephemeral")
 _PLAIN_JINJA = ("ref", "source", "config", "this", "")
 
@@ -47,7 +47,7 @@ class Readers:
                 continue
             if created_view(shape):
                 readers.append(self._view(shape, table))
-            elif shape.statement_type in READING:
+            elif shape.statement_type in _READING:
                 readers.append(self._query(shape, table))
         readers += self._children(node, table) if node else ()
         return [reader for reader in readers if reader]

@@ -64,10 +64,9 @@ def _removals(
         if not is_kept[at]:
             takes_earlier = any(is_kept[:at]) if commas_lead else not any(is_kept[at:])
             comma = commas[at - takes_earlier]
-            spaces = len(rest := text[comma + 1 : spans[at + 1 - takes_earlier][0]]) - len(
-                rest.lstrip(" ")
-            )
-            gone.update(range(start, end), range(comma, comma + 1 + spaces * (not rest.strip(" "))))
+            rest = text[comma + 1 : spans[at + 1 - takes_earlier][0]]
+            spaces = 0 if rest.strip(" ") else len(rest)
+            gone.update(range(start, end), range(comma, comma + 1 + spaces))
     for start in {file.line_start(at) for at in gone}:
         line = range(start, text.find("\n", start) + 1 or len(text))
         if "".join(text[at] for at in line if at not in gone).strip()[:2] in ("", "--"):
