@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
@@ -14,7 +15,7 @@ from lakebill.prove.result import Proof, Side
 from lakebill.report import drill, month
 from lakebill.report.page import tree_as_csv
 from lakebill.settings import load_settings
-from tests.estate import GB
+from tests.estate import GB, NOON
 from tests.report.conftest import MARKUP
 
 ASSUMPTIONS = """
@@ -95,6 +96,28 @@ def test_measured_scenarios_make_the_waterfall(estate, page_of):
     assert (step.title, round(step.saving), round(step.cost_after)) == ("Prune the tile", 270, 30)
     assert len(built.days.costs) == 30
     assert "kept" in page_of(built)
+
+
+def test_a_class_that_no_audit_could_list_does_not_end_at_zero(estate):
+    audited_first = ASSUMPTIONS.replace("start = {}", 'start = { audit = "first" }')
+    estate.write("cost/assumptions.toml", audited_first)
+    audits = {
+        "start": {"current": 20, "orphan": 10, "noncurrent": None},
+        "pruned": {"current": 15, "noncurrent": None},
+    }
+    for day, (scenario, sizes) in enumerate(audits.items()):
+        estate.tile("weekly", run_id=estate.run(scenario))
+        audit = {"audit_id": scenario, "audited_at": NOON + timedelta(day), "prefix": "s3://lake"}
+        rows = [{"class": name, "objects": 1, "size_bytes": size} for name, size in sizes.items()]
+        estate.ledger.add("storage", [audit | row for row in rows])
+
+    classes = report.build(estate.settings()).storage.classes
+
+    assert [(held.name, held.size_bytes, held.bytes_after) for held in classes] == [
+        ("current", 20, 15),
+        ("orphan", 10, 0),
+        ("noncurrent", None, None),
+    ]
 
 
 def test_the_command_leaves_out_what_a_bare_ledger_cannot_support(estate, lakebill):

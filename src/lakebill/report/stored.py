@@ -14,7 +14,7 @@ from lakebill.storage.result import WAYS_OUT
 class Held:
     name: str
     size_bytes: int | None  # measured; None where the store would not list it
-    bytes_after: int | None  # in the last scenario
+    bytes_after: int | None  # in the last scenario, if its audit is another and lists the class
     cost: Decimal | None
     way_out: str
 
@@ -31,14 +31,15 @@ def storage_by_class(month: Month) -> Stored:
     first, last = (read_inventory(db, audits[at]) for at in (0, -1))
     if first is None:
         raise LeftOutError("The ledger has no storage audit. `lakebill storage` makes one.")
-    after = _sizes(last) if last and last != first else None
 
     def held(name: str, size_bytes: int | None) -> Held:
         # A class's early deletions and retrievals are lines named after it.
         cost = month.cost_of(
             lambda line: line.driver == "storage" and line.name.split(",")[0] == name
         )
-        bytes_after = None if after is None else after[name]
+        bytes_after = None
+        if last and last != first and name not in last.unmeasured:
+            bytes_after = _sizes(last)[name]
         return Held(name, size_bytes, bytes_after, cost or None, WAYS_OUT.get(name, ""))
 
     sizes = [*_sizes(first).most_common(), *((name, None) for name in first.unmeasured)]
