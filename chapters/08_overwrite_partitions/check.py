@@ -24,6 +24,8 @@ def main(desk: Desk) -> None:
         after = Day([Job(first)])
     else:
         rest = [run_day(desk.attempt, day) for day in WEEK[1:]]
+        today = adverts.reconcile(desk, desk.attempt.schema, since=WEEK[-1])
+        desk.require("a daily run loads its own day", today.agrees, str(today))
         after = Day([Job(run, 1 / len(WEEK)) for run in (first, *rest, *backfill(desk.attempt))])
         found = adverts.reconcile(desk, desk.attempt.schema)
         desk.require("after a week, the fact agrees with its source", found.agrees, str(found))
