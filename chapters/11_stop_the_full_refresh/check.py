@@ -49,4 +49,4 @@ def is_rewritten(desk: Desk, path: str) -> bool:
 
 def has_team(desk: Desk, view: Spent) -> bool:
     spend = showback.Spend(desk.lab.settings, Selection(run=view.run_id))
-    return all(row.line == "named" for row in showback.top(spend, by="team").rows)
+    return any(row.line == "named" for row in showback.top(spend, by="team").rows)
