@@ -30,7 +30,9 @@ def main(desk: Desk) -> None:
         desk.require(
             f"it fits the cap on the {meter} meter",
             size_bytes is not None and size_bytes <= CAP_BYTES,
-            f"{format_bytes(size_bytes)} is over {format_bytes(CAP_BYTES)}.",
+            "`lakebill estimate` cannot bound it, and says why."
+            if size_bytes is None
+            else f"{format_bytes(size_bytes)} is over {format_bytes(CAP_BYTES)}.",
         )
         desk.figure(f"solved.{meter}", format_bytes(size_bytes))
 

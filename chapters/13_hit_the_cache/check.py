@@ -3,7 +3,7 @@ from datetime import timedelta
 
 from lakebill.lab.course import Desk
 from lakebill.lab.week.books import ON_DEMAND, Books
-from lakebill.lab.week.conditions import report, require_none
+from lakebill.lab.week.conditions import require_cut, require_none
 from lakebill.units import format_count
 
 from . import portal
@@ -27,7 +27,7 @@ def main(desk: Desk) -> None:
     books, after = Books(desk.attempt), list(portal.views(desk.attempt))
     for week, views in (("before", list(portal.views(desk.starter))), ("after", after)):
         books.add(week, (view.arrival for view in views))
-        report(desk, books, week, books.plan(ON_DEMAND))
+    require_cut(desk, books, "the week's bill is at most half", to_share=0.5, plan=ON_DEMAND)
 
     missed = Counter((view.tile, view.missed_because) for view in after if view.missed_because)
     require_none(

@@ -75,20 +75,16 @@ def require_cheapest_plan(desk: Desk, books: Books, week: str, plan: pricing.Pla
     return own
 
 
-def require_cut(desk: Desk, books: Books, name: str, to_share: float) -> None:
-    plan = books.plan(months.PER_BYTE)
-    before, after = (report(desk, books, week, plan) for week in ("before", "after"))
-    share = after / before
+def require_cut(
+    desk: Desk, books: Books, name: str, *, to_share: float, plan: str = months.PER_BYTE
+) -> None:
+    bills = {week: books.bill(week, books.plan(plan)) for week in ("before", "after")}
+    for week, bill in bills.items():
+        desk.report(week, bill, period="week")
+        desk.figure(week, format_money(bill.total))
+    share = bills["after"].total / bills["before"].total
     desk.require(name, share <= to_share, f"It is {share:.1%} of what it was.")
     desk.figure("share", f"{share:.1%}")
-
-
-def report(desk: Desk, books: Books, week: str, plan: pricing.Plan) -> Decimal:
-    """Put a week's bill in the verdict, in FOCUS rows and among the figures. Returns its total."""
-    bill = books.bill(week, plan)
-    desk.report(week, bill, period="week")
-    desk.figure(week, format_money(bill.total))
-    return bill.total
 
 
 def _same_prices(plan: pricing.Plan, other: pricing.Plan) -> bool:
