@@ -1,7 +1,7 @@
 """The tile shows the same rows, and reads little more than its week."""
 
 from lakebill.lab.course import Desk
-from lakebill.units import format_bytes, format_money
+from lakebill.units import format_bytes
 
 from .prepare import TILE, view
 
@@ -30,5 +30,4 @@ def main(desk: Desk) -> None:
 
     desk.figure("pruned", format_bytes(after.scanned_bytes))
     for scenario, tile in {"before": before, "after": after}.items():
-        bill = desk.bill(scenario, [tile.daily(VIEWS_A_DAY, hours=(7, 19))])
-        desk.figure(scenario, format_money(bill.total))
+        desk.bill(scenario, [tile.daily(VIEWS_A_DAY, hours=(7, 19))])

@@ -1,7 +1,7 @@
 """After a day's deliveries, the tile shows the same rows for less, with its refresh counted."""
 
 from lakebill.lab.course import Desk, retail
-from lakebill.units import format_bytes, format_money
+from lakebill.units import format_bytes
 
 from .prepare import TILE, go_back_to_last_night, view
 
@@ -34,12 +34,8 @@ def main(desk: Desk) -> None:
 
     desk.figure("view", format_bytes(after.scanned_bytes), tolerance=0.15)
     desk.figure("refresh", format_bytes(refresh.scanned_bytes))
-    months = {
-        "before": [before.daily(VIEWS_A_DAY, hours=(7, 19))],
-        "after": [after.daily(VIEWS_A_DAY, hours=(7, 19)), refresh.daily()],
-    }
-    for scenario, runs in months.items():
-        desk.figure(scenario, format_money(desk.bill(scenario, runs).total))
+    desk.bill("before", [before.daily(VIEWS_A_DAY, hours=(7, 19))])
+    desk.bill("after", [after.daily(VIEWS_A_DAY, hours=(7, 19)), refresh.daily()])
 
 
 def changed_models(desk: Desk) -> list[str]:

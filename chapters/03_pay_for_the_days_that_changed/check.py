@@ -3,7 +3,7 @@
 from lakebill.files import sql_beside
 from lakebill.lab.course import Desk, retail
 from lakebill.lab.retailer import LATE_DAYS, RUN_DAY
-from lakebill.units import format_bytes, format_money
+from lakebill.units import format_bytes
 
 from .prepare import bytes_by_part, run_the_day
 
@@ -33,8 +33,8 @@ def main(desk: Desk) -> None:
             f"the {part} read their window", parts_before[part], parts_after[part], times=times
         )
         desk.figure(f"{part}_after", format_bytes(parts_after[part]))
-    for scenario, build in {"before": before, "after": after}.items():
-        desk.figure(scenario, format_money(desk.bill(scenario, [build.daily()]).total))
+    desk.bill("before", [before.daily()])
+    desk.bill("after", [after.daily()])
 
     # What follows takes as long again, and cannot turn a failure into a pass.
     if desk.verdict.passed:

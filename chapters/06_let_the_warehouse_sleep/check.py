@@ -1,7 +1,7 @@
 """The same views, on connections that are still checked, from fewer hours awake."""
 
 from lakebill.lab.course import Desk
-from lakebill.units import format_count, format_money
+from lakebill.units import format_count
 
 from .dashboard import PLAN, Pool, awake_hours, health_checks, views
 
@@ -28,5 +28,4 @@ def main(desk: Desk) -> None:
         unit="{:,.0f} hours".format,
     )
 
-    desk.figure("after", format_money(after.total))
     desk.figure("hours_after", format_count(awake_hours(after)))

@@ -2,7 +2,7 @@
 
 from lakebill.lab.course import Desk
 from lakebill.lab.retailer import LATE_DAYS
-from lakebill.units import format_bytes, format_money
+from lakebill.units import format_bytes
 
 from .prepare import compact, count_files, days
 
@@ -34,5 +34,4 @@ def main(desk: Desk) -> None:
     desk.figure("files_after", str(files))
     desk.figure("read_after", format_bytes(after.scanned_bytes))
     for scenario, tile in {"before": before, "after": after}.items():
-        bill = desk.bill(scenario, [tile.daily(VIEWS_A_DAY, hours=(7, 19))])
-        desk.figure(scenario, format_money(bill.total))
+        desk.bill(scenario, [tile.daily(VIEWS_A_DAY, hours=(7, 19))])

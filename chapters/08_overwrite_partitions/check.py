@@ -6,7 +6,7 @@ from lakebill.errors import LakebillError
 from lakebill.lab import adverts
 from lakebill.lab.adverts import Day, Job
 from lakebill.lab.course import Desk, Project, Spent
-from lakebill.units import format_bytes, format_money
+from lakebill.units import format_bytes
 
 from .prepare import WEEK, go_back_a_week, run_day
 
@@ -38,8 +38,8 @@ def main(desk: Desk) -> None:
 
     desk.figure("solved", format_bytes(after.scanned_bytes))
     desk.figure("fall", f"{before.scanned_bytes / (after.scanned_bytes or 1):.1f}x")
-    for scenario, day in {"before": before, "after": after}.items():
-        desk.figure(scenario, format_money(desk.bill(scenario, day.recurring).total))
+    desk.bill("before", before.recurring)
+    desk.bill("after", after.recurring)
 
 
 def backfill(project: Project) -> list[Spent]:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from lakebill.lab.adverts import day_totals_sql
 from lakebill.lab.course import Desk
-from lakebill.units import format_money
 
 from .prepare import live_a_day, starters_day
 
@@ -25,5 +24,5 @@ def main(desk: Desk) -> None:
         after.scanned_bytes,
         times=3,
     )
-    for scenario, day in {"before": before, "after": after}.items():
-        desk.figure(scenario, format_money(desk.bill(scenario, day.recurring).total))
+    desk.bill("before", before.recurring)
+    desk.bill("after", after.recurring)

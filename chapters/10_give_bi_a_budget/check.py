@@ -8,7 +8,7 @@ from lakebill.lab.adverts import Day, Job, view_tiles
 from lakebill.lab.course import Desk
 from lakebill.ledger import Selection
 from lakebill.terminal import print_table, say
-from lakebill.units import format_bytes, format_money
+from lakebill.units import format_bytes
 
 from .prepare import BUDGET_SHARE, VIEWS_PER_DAY, restore_fact
 
@@ -44,9 +44,8 @@ def main(desk: Desk) -> None:
     require_a_cap(desk, policy, views)
 
     show_by_table(desk, days)
-    desk.figure("refresh", format_bytes(refresh.scanned_bytes))
     for scenario, day in days.items():
-        desk.figure(scenario, format_money(desk.bill(scenario, day.recurring).total))
+        desk.bill(scenario, day.recurring)
 
 
 def deliver_unseen_events(desk: Desk) -> None:

@@ -34,7 +34,6 @@ def main(desk: Desk) -> None:
     )
 
     desk.figure("before", format_money(before), tolerance=0.1)
-    desk.figure("after", format_money(after))
     desk.figure("fall", f"{1 - after / before:.0%}")
     for job in days["after"].jobs:
         name = job.spent.name.replace(" ", "_")

@@ -2,7 +2,7 @@
 
 from lakebill import estimate
 from lakebill.lab.course import Desk
-from lakebill.units import format_bytes, format_money
+from lakebill.units import format_bytes
 
 from .prepare import CAP_BYTES, REPORT
 
@@ -12,10 +12,8 @@ VIEWS_PER_DAY = 24
 
 def main(desk: Desk) -> None:
     sql = desk.attempt.sql(REPORT)
-    before, after = (
-        desk.starter.spent("report"),
-        desk.attempt.query("report", sql, schema=desk.schema),
-    )
+    before = desk.starter.spent("report")
+    after = desk.attempt.query("report", sql, schema=desk.schema)
     logical = estimate.Estimator(desk.lab.settings).estimate(sql, desk.schema).logical
 
     desk.require_same(
@@ -36,7 +34,5 @@ def main(desk: Desk) -> None:
         )
         desk.figure(f"solved.{meter}", format_bytes(size_bytes))
 
-    for scenario, report in {"before": before, "after": after}.items():
-        desk.figure(
-            scenario, format_money(desk.bill(scenario, [report.daily(VIEWS_PER_DAY)]).total)
-        )
+    desk.bill("before", [before.daily(VIEWS_PER_DAY)])
+    desk.bill("after", [after.daily(VIEWS_PER_DAY)])

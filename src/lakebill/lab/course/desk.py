@@ -13,7 +13,7 @@ from lakebill.lab.course.figures import Figure
 from lakebill.lab.course.project import Project
 from lakebill.lab.course.verdict import Condition, Priced, Verdict
 from lakebill.lab.course.workbook import Workbook
-from lakebill.units import format_bytes
+from lakebill.units import format_bytes, format_money
 
 
 class Desk:
@@ -96,13 +96,14 @@ class Desk:
         return bill
 
     def report(self, scenario: str, bill: pricing.Bill, period: str = "month") -> None:
-        """Write a bill's FOCUS rows, and show its total with the verdict."""
+        """Write a bill's FOCUS rows. Its total goes in the verdict, and is the figure SCENARIO."""
         name = f"{self.label}.{scenario}"
         focus_file = months.focus_file(self.lab, name, bill.plan.name)
         pricing.write_focus(bill, focus_file, scenario=name)
         self.verdict.bills.append(
             Priced(scenario, period, bill.plan.name, bill.total, bill.currency, focus_file)
         )
+        self.figure(scenario, format_money(bill.total))
 
     def figure(self, name: str, text: str, tolerance: float = 0.05) -> None:
         """Give a figure for the chapter's text."""

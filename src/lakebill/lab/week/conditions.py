@@ -81,7 +81,6 @@ def require_cut(
     bills = {week: books.bill(week, books.plan(plan)) for week in ("before", "after")}
     for week, bill in bills.items():
         desk.report(week, bill, period="week")
-        desk.figure(week, format_money(bill.total))
     share = bills["after"].total / bills["before"].total
     desk.require(name, share <= to_share, f"It is {share:.1%} of what it was.")
     desk.figure("share", f"{share:.1%}")
