@@ -1,3 +1,5 @@
+"""The tiles show the same rows on any day, and miss the cache only when their tables change."""
+
 from collections import Counter
 from datetime import timedelta
 

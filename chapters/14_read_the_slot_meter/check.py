@@ -1,3 +1,5 @@
+"""Both queries give the same answers, from joins that handle far fewer rows."""
+
 from lakebill.lab.course import Desk
 from lakebill.lab.week.books import RESERVATION
 from lakebill.units import format_bytes, format_count

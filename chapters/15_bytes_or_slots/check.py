@@ -1,3 +1,5 @@
+"""Each team's plan keeps its queries from queueing, for little more than the cheapest that does."""
+
 from lakebill import pricing
 from lakebill.lab.course import Desk
 from lakebill.lab.week import conditions

@@ -1,3 +1,5 @@
+"""Viewers see the same rows, as fresh, and each of the seven patterns is gone."""
+
 from collections.abc import Iterator
 
 from lakebill import pricing, showback

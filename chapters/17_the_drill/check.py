@@ -1,3 +1,5 @@
+"""Viewers see the same rows, as fresh, for three fifths of the doubled bill."""
+
 from lakebill.lab.course import Desk
 from lakebill.lab.week import conditions, measuring
 from lakebill.lab.week.books import assumed_scale

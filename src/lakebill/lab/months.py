@@ -24,7 +24,7 @@ def month(lab: Lab, scenario: str) -> pricing.Month:
 def price(lab: Lab, scenario: str, plan: str, *, audit: str) -> pricing.Bill:
     """Price a scenario with the storage that the named audit found, and write its FOCUS rows."""
     meter.settle(lab.settings)
-    assumed = replace(month(lab, scenario), audit_id=lab.notebook.audits[audit])
+    assumed = _audited_month(lab, scenario, audit)
     bill = pricing.price_month(lab.ledger, assumed, pricing.load_plan(plan, lab.settings.cost_dir))
     pricing.write_focus(bill, focus_file(lab, scenario, plan), scenario=scenario)
     return bill
@@ -32,7 +32,7 @@ def price(lab: Lab, scenario: str, plan: str, *, audit: str) -> pricing.Bill:
 
 def project(lab: Lab, scenario: str, *, audit: str) -> pricing.Bill:
     """The per-byte month, with each run's bytes grown from its columns' sizes, not multiplied."""
-    assumed = replace(month(lab, scenario), audit_id=lab.notebook.audits[audit])
+    assumed = _audited_month(lab, scenario, audit)
     projector = estimate.Projector(lab.settings)
     recurring = []
     for run in assumed.recurring:
@@ -61,3 +61,7 @@ def cost_by_product(focus_path: Path) -> list[tuple[str, Decimal]]:
     with duckdb.connect() as db:
         db.read_csv(str(focus_path), all_varchar=True).create_view("focus")
         return db.sql(START.sql("focus/by_product")).fetchall()
+
+
+def _audited_month(lab: Lab, scenario: str, audit: str) -> pricing.Month:
+    return replace(month(lab, scenario), audit_id=lab.notebook.audits[audit])

@@ -35,11 +35,9 @@ class Desk:
         self.verdict = Verdict()
         self.figures: dict[str, Figure] = {}
 
-    def once(self, name: str, make: Callable[[], object], version: str = "1") -> str:
-        """Have `make` fill the schema course_NAME once in a lab, for any chapter. Returns it."""
-        schema = f"course_{name}"
-        schemas.once(self.lab, [schema], version, make)
-        return schema
+    def once(self, name: str, make: Callable[[], object]) -> None:
+        """Have `make` fill the schema course_NAME once in a lab, for any chapter."""
+        schemas.once(self.lab, [f"course_{name}"], version="1", make=make)
 
     def restore(self, build: Callable[[], object]) -> None:
         """As `Project.restore`, for the chapter's source data."""

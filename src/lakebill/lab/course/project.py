@@ -50,16 +50,10 @@ class Spent:
     def nodes(self) -> list[Spender]:
         return showback.spenders(self.ledger, self.run_id)
 
-    def daily(
-        self,
-        times: float | Decimal = 1,
-        *,
-        hours: tuple[int, int] = (0, 24),
-        tags: Mapping[str, str] | None = None,
-    ) -> pricing.Recurring:
+    def daily(self, times: float = 1, *, hours: tuple[int, int] = (0, 24)) -> pricing.Recurring:
         """This run as a line of a month's bill, assumed to happen so many times a day."""
         per_month = Decimal(str(times)) * DAYS_OF_WORK
-        return pricing.Recurring(self.name, self.run_id, per_month, tags or {}, hours=hours)
+        return pricing.Recurring(self.name, self.run_id, per_month, hours=hours)
 
 
 @dataclass(frozen=True)
