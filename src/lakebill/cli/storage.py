@@ -1,14 +1,10 @@
 """`lakebill storage`: what every object is for, and what it costs."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from lakebill.cli.options import AsJson, PlanName
-
-if TYPE_CHECKING:
-    from lakebill.pricing import Plan
-    from lakebill.storage import Audit, Tariff
 
 commands = typer.Typer()
 
@@ -47,6 +43,7 @@ def storage(
     Example: lakebill storage --catalog prod --prefix s3://lake/warehouse
     """
     from lakebill.pricing import load_plan
+    from lakebill.pricing.storage_tariff import storage_tariff
     from lakebill.settings import load_settings
     from lakebill.storage import audit, audit_as_json, print_audit
     from lakebill.terminal import print_json
@@ -60,40 +57,8 @@ def storage(
         inventory=inventory,
         expire_after=parse_duration(expire_after),
     )
+    tariff = storage_tariff(found, price_plan)
     if as_json:
-        print_json(audit_as_json(found, _tariff(found, price_plan)))
+        print_json(audit_as_json(found, tariff))
     else:
-        print_audit(found, _tariff(found, price_plan), limit)
-
-
-def _tariff(audit: "Audit", plan: "Plan") -> "Tariff":
-    """Price a month of each class and tier on one bill, then share each line out by bytes."""
-    from dataclasses import replace
-    from decimal import Decimal
-
-    from lakebill.pricing import stored
-    from lakebill.pricing.bill import charge, total_cost
-    from lakebill.pricing.workload import Period, calendar_month
-    from lakebill.storage.result import Holding, Tariff, grouped, total
-
-    month = Period.between(*calendar_month(audit.audited_at))
-    groups = grouped(audit.holdings, lambda holding: (holding.class_name, holding.tier))
-    amounts = {key: total(holdings) for key, holdings in groups.items()}
-    usage = []
-    for key, amount in amounts.items():
-        held = stored.Inventory(
-            audit.audited_at, [stored.Holding(*key, amount.objects, amount.bytes)]
-        )
-        usage += [replace(u, name=str(key)) for u in stored.meter_storage(held, month, plan).usage]
-    lines = charge(usage, plan)
-    per_byte = {
-        key: total_cost(line for line in lines if line.name == str(key)) / (amount.bytes or 1)
-        for key, amount in amounts.items()
-        if any(use.name == str(key) for use in usage)
-    }
-
-    def monthly_cost(holding: Holding) -> Decimal | None:
-        rate = per_byte.get((holding.class_name, holding.tier))
-        return None if rate is None else round(rate * holding.amount.bytes, 12)
-
-    return Tariff(plan.name, plan.currency, monthly_cost)
+        print_audit(found, tariff, limit)
