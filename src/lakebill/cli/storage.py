@@ -50,7 +50,7 @@ def storage(
     from lakebill.units import parse_duration
 
     settings = load_settings(prefix=prefix, plan=plan)
-    price_plan = load_plan(settings.plan or "athena", settings.cost_dir)
+    price_plan = load_plan(settings.plan, settings.cost_dir)
     found = audit(
         settings,
         catalogs=catalogs or (),

@@ -14,14 +14,16 @@ from lakebill.pricing.plan import Plan
 _PACKAGED = Path(__file__).parents[1] / "template"  # a wheel's copy of the checkout's folders
 BUILT_IN = (_PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[3]) / "cost" / "plans"
 
+DEFAULT_PLAN = "athena"
+
 Table = dict[str, Any]
 
 
 def load_plan(
-    name: str, cost_dir: Path = Path("cost"), overrides: Mapping[str, Any] | None = None
+    name: str | None, cost_dir: Path = Path("cost"), overrides: Mapping[str, Any] | None = None
 ) -> Plan:
-    """A plan by name or file. Overrides have dotted keys, such as `compute.workers`."""
-    folders = _folders(cost_dir)
+    """A plan by name or file, or the default. Overrides have dotted keys: `compute.workers`."""
+    name, folders = name or DEFAULT_PLAN, _folders(cost_dir)
     path = Path(name) if name.endswith(".toml") else _find(name, folders)
     table = _read(path, folders)
     for key, value in (overrides or {}).items():
@@ -43,10 +45,8 @@ def choose_plan(
 ) -> Plan:
     """The named plan, or else the per-byte plan of the engine that ran most of `queries`."""
     if name is None:
-        (on_bigquery,) = db.sql("SELECT favg((source = 'bigquery')::INT) FROM queries").fetchall()[
-            0
-        ]
-        name = "bigquery-on-demand" if on_bigquery and on_bigquery > 0.5 else "athena"
+        [(share,)] = db.sql("SELECT favg((source = 'bigquery')::INT) FROM queries").fetchall()
+        name = "bigquery-on-demand" if share and share > 0.5 else DEFAULT_PLAN
     return load_plan(name, cost_dir, overrides)
 
 
@@ -58,7 +58,7 @@ def load_comparable_plans(
         load_plan(n, cost_dir, overrides) for n in dict.fromkeys(names or plan_names(cost_dir))
     ]
     if not names:
-        currency = load_plan(default or "athena", cost_dir, overrides).currency
+        currency = load_plan(default, cost_dir, overrides).currency
         return [plan for plan in plans if plan.currency == currency]
     if len(currencies := sorted({plan.currency for plan in plans})) > 1:
         raise LakebillError(

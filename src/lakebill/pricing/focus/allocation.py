@@ -84,8 +84,7 @@ def metered_period(ledger: Ledger, real: RealBill, plan: Plan, selection: Select
     periods = observed_workload(ledger.connect(selection), selection).periods
     if not periods:
         raise LakebillError(NO_QUERIES)
-    services = {plan.service.name.casefold(), plan.store.service.name.casefold()}
-    charges = [c for c in real.charges if (c.service or "").casefold() in services] or real.charges
+    charges = [each for each in real.charges if _is_of_plan(each, plan)] or real.charges
     start, end = min(c.start for c in charges), max(c.end for c in charges)
     first, last = periods[0].start, periods[-1].end
     if end <= first or last <= start:
@@ -151,16 +150,19 @@ def _kind(unit: str | None) -> str:
     return "requests" if _PER_REQUEST.search(unit or "") else "usage"
 
 
+def _is_of_plan(charges: Charges, plan: Plan) -> bool:
+    services = plan.service.name.casefold(), plan.store.service.name.casefold()
+    return (charges.service or "").casefold() in services
+
+
 def _describe(charges: Charges) -> str:
     return f"{charges.service or 'no service'}, {_kind(charges.unit)}"
 
 
 def _reason_to_leave_whole(charges: Charges, modelled: Bill, *, is_metered: bool) -> str | None:
-    plan = modelled.plan
-    services = plan.service.name.casefold(), plan.store.service.name.casefold()
     if charges.category != "Usage":
         return f"{charges.category.casefold()} charges"
-    if (charges.service or "").casefold() not in services:
+    if not _is_of_plan(charges, modelled.plan):
         return f"{charges.service or 'no service'}: not a service of this plan"
     if charges.is_split:
         return "already split"

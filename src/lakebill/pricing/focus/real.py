@@ -17,6 +17,7 @@ from lakebill.ledger.parquet import literal
 from lakebill.pricing.bill import Bill
 from lakebill.pricing.focus.dataset import (
     COLUMNS,
+    COSTS,
     DECIMAL,
     TEXT,
     TIME,
@@ -69,7 +70,7 @@ def invoice_total(db: duckdb.DuckDBPyConnection, total: Decimal, bill: Bill) -> 
     """One charge that stands for a whole invoice, over the period of the modelled `bill`."""
     service, start, end = bill.plan.service, bill.periods[0].start, bill.periods[-1].end
     row = {
-        **dict.fromkeys(("BilledCost", "EffectiveCost", "ListCost", "ContractedCost"), total),
+        **dict.fromkeys(COSTS, total),
         **dict.fromkeys(("BillingPeriodStart", "ChargePeriodStart"), start),
         **dict.fromkeys(("BillingPeriodEnd", "ChargePeriodEnd"), end),
         **dict.fromkeys(("InvoiceIssuerName", "ServiceProviderName"), service.provider),
