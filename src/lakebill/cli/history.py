@@ -1,3 +1,5 @@
+"""`lakebill import`: exported query history, into the ledger."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""price, and the options that it shares with size."""
+"""`lakebill price`, and what the other commands that price share with it."""
 
 import tomllib
 from decimal import Decimal, InvalidOperation
@@ -110,9 +110,10 @@ def price(
             bill = observed(chosen)
         if focus:
             pricing.write_focus(bill, focus, scenario or "observed")
-        print_json(pricing.bill_document(bill)) if as_json else pricing.print_bill(
-            bill, limit=limit
-        )
+        if as_json:
+            print_json(pricing.bill_document(bill))
+        else:
+            pricing.print_bill(bill, limit=limit)
     if focus:
         progress(f"Wrote {focus}.")
 

@@ -1,3 +1,5 @@
+"""`lakebill publish`: the priced ledger as Iceberg tables."""
+
 from typing import Annotated
 
 import typer
@@ -39,4 +41,7 @@ def publish(
         labelled = label(db, ledger, settings, everything)
         bill = pricing.price_observed(db, spend.plan, everything, labelled)
     publication = library.publish(spend, bill, opened, namespace, replace=replace)
-    print_json(publication) if as_json else library.print_publication(publication)
+    if as_json:
+        print_json(publication)
+    else:
+        library.print_publication(publication)

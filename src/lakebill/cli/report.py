@@ -12,12 +12,12 @@ from lakebill.terminal import print_json, say
 
 commands = typer.Typer()
 
+DEFAULT_FILE = Path("report.html")
+
 
 @commands.command()
 def report(
-    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write it.")] = Path(
-        "report.html"
-    ),
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write it.")] = DEFAULT_FILE,
     plan: PlanName = None,
     since: Since = None,
     until: Until = None,
@@ -48,7 +48,8 @@ def report(
     built = library.build(settings, period, scenario, masked=not unmask, prove=prove)
     library.write_page(built, out)
     if as_json:
-        return print_json(library.report_document(built, out))
+        print_json(library.report_document(built, out))
+        return
     bill = built.month.bill
     say(
         f"A month costs {bill.currency} {format_money(built.month.headline)} on the plan "
@@ -56,4 +57,4 @@ def report(
     )
     for part, reason in built.left_out.items():
         say(f"Left out, {part.replace('_', ' ')}: {reason}")
-    return say(f"Wrote {out}.")
+    say(f"Wrote {out}.")

@@ -1,4 +1,4 @@
-"""size."""
+"""`lakebill size`: cost against queueing delay."""
 
 from pathlib import Path
 from typing import Annotated

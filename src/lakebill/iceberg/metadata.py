@@ -117,14 +117,13 @@ class Metadata(_Part):
         for snapshot_id in by_id.keys() - on_a_branch:
             if now_ms - by_id[snapshot_id].timestamp_ms <= age_ms:
                 kept.add(snapshot_id)
-        return {
-            snapshot_id: Reach.CURRENT
-            if snapshot_id == self.current_snapshot_id
-            else Reach.RETAINED
-            if snapshot_id in kept or not self.gc_enabled
-            else Reach.EXPIRABLE
-            for snapshot_id in by_id
-        }
+
+        def reach(snapshot_id: int) -> Reach:
+            if snapshot_id == self.current_snapshot_id:
+                return Reach.CURRENT
+            return Reach.RETAINED if snapshot_id in kept or not self.gc_enabled else Reach.EXPIRABLE
+
+        return {snapshot_id: reach(snapshot_id) for snapshot_id in by_id}
 
     def _number(self, name: str) -> int:
         value = str(self.properties.get(name))

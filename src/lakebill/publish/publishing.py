@@ -18,7 +18,7 @@ from lakebill.publish.mirror import LEDGER_PROPERTY, Mirrored, mirror
 from lakebill.publish.rows import Source, sources
 from lakebill.showback import Spend
 from lakebill.terminal import print_table, say
-from lakebill.units import format_money
+from lakebill.units import format_count, format_money
 
 _IDENTITY_FILE = "identity"
 
@@ -62,19 +62,11 @@ def publish(
 
 
 def print_publication(publication: Publication) -> None:
-    print_table(
-        ["table", "rows", "days", "rows written", "days written"],
-        (
-            [
-                f"{publication.namespace}.{table.name}",
-                *(
-                    f"{n:,}"
-                    for n in (table.rows, table.days, table.written_rows, table.written_days)
-                ),
-            ]
-            for table in publication.tables
-        ),
-    )
+    rows = []
+    for table in publication.tables:
+        counts = table.rows, table.days, table.written_rows, table.written_days
+        rows.append([f"{publication.namespace}.{table.name}", *map(format_count, counts)])
+    print_table(["table", "rows", "days", "rows written", "days written"], rows)
     say(
         f"\nUnder {publication.plan}, `costs` sums to {publication.currency} "
         f"{format_money(publication.costs_total)}, and `focus`, with storage and requests, to "

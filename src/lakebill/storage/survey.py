@@ -70,16 +70,10 @@ class Survey:
     @property
     def failures(self) -> list[str]:
         """What could not be read. A commit, drop or expiry in mid-read can cause these too."""
-        return [
-            *(
-                failure
-                for listing in self.listings.values()
-                for failure in sorted(listing.failures)
-            ),
-            *(
-                f"{'.'.join(self._label(owner))} cannot be read: {owner.failure}"
-                for owner in self.walk.failed
-            ),
+        unlisted = [why for listing in self.listings.values() for why in sorted(listing.failures)]
+        return unlisted + [
+            f"{'.'.join(self._label(owner))} cannot be read: {owner.failure}"
+            for owner in self.walk.failed
         ]
 
     def classify(self, listed_whole: bool = True) -> list[str]:

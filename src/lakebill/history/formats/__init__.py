@@ -112,10 +112,11 @@ def table_with(names: Set[str]) -> Format | None:
 def recognise(record: Mapping[str, Any]) -> Format:
     """Raises ValueError, saying what the record is instead."""
     statistics = record.get("queryStats")
-    if isinstance(statistics, dict) and statistics.keys() & {
-        "physicalInputDataSize",
-        "rawInputDataSize",
-    } == {"rawInputDataSize"}:
+    if (
+        isinstance(statistics, dict)
+        and "rawInputDataSize" in statistics
+        and "physicalInputDataSize" not in statistics
+    ):
         raise ValueError("PrestoDB's query JSON, not Trino's: it does not say what was scanned")
     if "QueryExecutionId" in record and "ErrorCode" in record:
         raise ValueError(f"Athena left {record['QueryExecutionId']} unprocessed. Ask for it again")
