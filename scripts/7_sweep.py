@@ -53,6 +53,7 @@ def sweep_the_bucket(lab: Lab) -> None:
     if plan.path is None:
         raise ClaimError(f"The sweep refused, and deleted nothing: {plan.refused}.")
     sweep.print_plan(plan)
+    say("\nThe lab does that for you now, and then purges the quarantine.")
 
     lab.notebook.waste_planted, lab.notebook.unfinished_sweep = set(), plan.path
     lab.save()

@@ -34,6 +34,8 @@ from lakebill.cli import (
 from lakebill.errors import LakebillError
 from lakebill.terminal import print_json, progress
 
+INTERRUPTED = "Interrupted. The ledger is whole, and running this again completes the work."
+
 app = typer.Typer(
     help="Meter, trace, price and cut a lakehouse's bill: same answer, fewer bytes.",
     no_args_is_help=True,
@@ -61,8 +63,11 @@ def main() -> None:
         _tell_scripts(str(error))
         sys.exit(error.exit_code if isinstance(error, LakebillError) else LakebillError.exit_code)
     except SystemExit as leaving:
-        if isinstance(bad_usage := leaving.__context__, typer.TyperException):  # already printed
-            _tell_scripts(bad_usage.format_message())
+        if isinstance(cause := leaving.__context__, typer.TyperException):  # bad usage, printed
+            _tell_scripts(cause.format_message())
+        elif cause and isinstance(cause.__context__, KeyboardInterrupt):
+            progress(f"\n{INTERRUPTED}")
+            _tell_scripts(INTERRUPTED)
         raise
 
 

@@ -100,7 +100,7 @@ def open_lab() -> Iterator[Lab]:
         raise LakebillError(
             "Another step is running in this lab, and would spoil the meters. Wait for it to end."
         ) from None
-    with held, _blaming_a_dead_server(settings):
+    with held, _blaming_the_stack(settings):
         notebook = Notebook.read(settings.state_dir / NOTEBOOK_FILE, retailer, digest)
         yield Lab(_on_its_own_servers(settings), notebook)
 
@@ -113,11 +113,12 @@ def _on_its_own_servers(settings: Settings) -> Settings:
 
 
 @contextmanager
-def _blaming_a_dead_server(settings: Settings) -> Iterator[None]:
-    """Each client library fails in its own way when a server dies. The cause is the same."""
+def _blaming_the_stack(settings: Settings) -> Iterator[None]:
+    """Each client library fails in its own way when the disk fills or a server dies."""
     try:
         yield
     except Exception as error:
+        stack.check_disk(settings.state_dir)
         status = stack.status(settings)
         if status and status.problems:
             raise LakebillError(" ".join(status.problems)) from error

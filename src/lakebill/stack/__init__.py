@@ -12,11 +12,13 @@ from lakebill.stack.lifecycle import (
     up,
     vacuum,
 )
+from lakebill.stack.preflight import check_disk
 from lakebill.stack.sources import write_lab
 
 __all__ = [
     "ServiceStatus",
     "Status",
+    "check_disk",
     "disk_bytes",
     "down",
     "exists",

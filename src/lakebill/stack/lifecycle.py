@@ -46,6 +46,7 @@ def up(settings: Settings, progress: Progress = _quiet) -> str:
     This writes the lab's connection file, so load the settings again afterwards.
     """
     _check_state_dir(settings)
+    preflight.check_disk(settings.state_dir)
     with _lock(settings):
         site = _choose_site(settings)
         runtime = _runtime(site)

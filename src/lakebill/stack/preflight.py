@@ -1,8 +1,10 @@
 """What must hold before anything is downloaded or started."""
 
 import contextlib
+import shutil
 import socket
 from itertools import chain
+from pathlib import Path
 
 from lakebill.errors import LakebillError
 from lakebill.stack.runtime import Runtime
@@ -12,6 +14,17 @@ from lakebill.units import MIB, format_bytes
 # Resident memory under the lab's load. Trino's heap comes on top.
 NEEDED_MIB = {"seaweedfs": 400, "polaris": 450, "postgres": 60, "collector": 40}
 NEEDED_MIB |= dict.fromkeys(TRINO_NODES, 700)
+LEAST_FREE_DISK_MIB = 256  # below this, stack/seaweedfs/options has the store refuse writes
+
+
+def check_disk(folder: Path) -> None:
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    free_bytes = shutil.disk_usage(nearest).free
+    if free_bytes < LEAST_FREE_DISK_MIB * MIB:
+        raise LakebillError(
+            f"The disk that holds {folder} is full: {format_bytes(free_bytes)} is free, and the "
+            f"lab needs over {LEAST_FREE_DISK_MIB} MiB. Make room, then run this again."
+        )
 
 
 def check_memory(site: Site, runtime: Runtime, services: list[str]) -> None:
