@@ -4,11 +4,11 @@ The same work is a scan bill on a per-byte engine, and an idle-hours bill on a c
 """
 
 from lakebill import pricing
-from lakebill.lab import months, show
+from lakebill.lab import months
 from lakebill.lab.bench import Lab
 from lakebill.lab.months import ALWAYS_ON, PER_BYTE
 from lakebill.terminal import print_table, say
-from lakebill.units import format_money
+from lakebill.units import format_money, format_share
 
 NEEDS = (1, 2, 3)
 
@@ -33,7 +33,7 @@ def main(lab: Lab) -> None:
     print_table(
         ["data product (modelled)", per_byte.currency, "share"],
         (
-            [product, format_money(cost), show.share(cost, per_byte.total)]
+            [product, format_money(cost), format_share(cost, per_byte.total)]
             for product, cost in months.cost_by_product(focus_file)
         ),
     )

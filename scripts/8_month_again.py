@@ -10,7 +10,7 @@ from lakebill.lab.claims import claim
 from lakebill.lab.months import ALWAYS_ON, PER_BYTE
 from lakebill.lab.states import OPTIMISED, START
 from lakebill.terminal import print_table, say
-from lakebill.units import format_money
+from lakebill.units import format_money, format_share
 
 NEEDS = (4, 5, 6, 7)
 SCENARIOS = {
@@ -45,9 +45,9 @@ def main(lab: Lab) -> None:
             [
                 label,
                 format_money(per_byte[name].total),
-                show.share(per_byte[name].total, before.total),
+                format_share(per_byte[name].total, before.total),
                 format_money(always_on[name].total),
-                show.share(always_on[name].busy_share),
+                format_share(always_on[name].busy_share),
             ]
             for name, label in SCENARIOS.items()
         ),

@@ -1,6 +1,7 @@
 """Quantities as people read and type them."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
@@ -35,6 +36,17 @@ def format_money(amount: Decimal | None) -> str:
     if amount is None:
         return UNKNOWN
     return f"{amount:,.{max(2, 1 - amount.adjusted()) if amount else 2}f}"
+
+
+def format_share(part: Decimal | int | None, whole: Decimal | int | None = 1) -> str:
+    if part is None or whole is None:
+        return UNKNOWN
+    return f"{part / Decimal(whole) if whole else 0:.1%}"
+
+
+def format_names(names: Sequence[str], at_most: int) -> str:
+    more = f" and {len(names) - at_most:,} more" if len(names) > at_most else ""
+    return ", ".join(names[:at_most]) + more
 
 
 def parse_duration(text: str) -> timedelta:

@@ -235,11 +235,11 @@ def test_the_mysql_listeners_table(ledger, form):
 
 def test_documents_in_memory_bring_their_run_to_a_stored_query(ledger):
     load(ledger, [event()])
-    tagged = event("tagged", context={"clientTags": ["lakebill_run=r2"]})
+    tagged = event(context={"clientTags": ["lakebill_run=r1"]})
     documents = [json.dumps(query_json(), indent=2), b"{", json.dumps(tagged).encode()]
-    outcome = history.import_documents(ledger, documents, run_id="r1")
-    assert (counts(outcome), outcome.rejections[0].line) == ((1, 1, 1), 2)
-    assert stored(ledger, "run_id, cpu_seconds") == [("r1", 1.5), ("r2", 1.5)]
+    outcome = history.import_documents(ledger, documents)
+    assert (counts(outcome), outcome.rejections[0].line) == ((0, 2, 1), 2)
+    assert stored(ledger, "run_id, cpu_seconds") == [("r1", 1.5)]
 
 
 def test_a_failure_to_fetch_documents_is_raised_as_it_is(ledger):

@@ -145,3 +145,11 @@ def test_a_killed_writers_drafts_are_not_read_and_are_cleared_away(ledger):
     shutil.copytree(fill(ledger).folder / "queries", ledger.folder / ".work/days/day=2026-10-04")
     assert ids(ledger) == ids(fill(ledger)) == ["q0", "q1", "q2"]
     assert not (ledger.folder / ".work").exists()
+
+
+def test_git_does_not_pick_up_a_ledger_in_a_users_repository(ledger, tmp_path):
+    ledger.add("queries", [{"source": "trino", "query_id": "q", "created_at": NOON}])
+
+    subprocess.run(["git", "init", "--quiet"], cwd=tmp_path, check=True)
+
+    assert subprocess.check_output(["git", "status", "--porcelain"], cwd=tmp_path) == b""

@@ -1,6 +1,9 @@
 from datetime import timedelta
 
+import pytest
+
 from lakebill import showback
+from lakebill.errors import LakebillError
 from lakebill.ledger import Selection
 from tests.estate import GB, NOON, dbt
 
@@ -54,6 +57,18 @@ def test_each_cause_is_told_from_the_others(estate):
         moved = short.after.total.cost - short.before.total.cost
         for change in (sum(short.causes.values()), sum(row.change for row in short.rows)):
             assert round(change - moved, 20) == 0
+
+
+def test_what_came_before_the_ledger_is_not_taken_for_nothing(estate):
+    estate.tile("revenue", at=DAY, gb=1)
+    estate.tile("revenue", at=2 * DAY, gb=1)
+    later = Selection(since=NOON + timedelta(days=2))
+
+    with pytest.raises(LakebillError, match="after the earlier period ends"):
+        diff(estate, Selection(NOON - timedelta(days=1), NOON), later)
+    report, _ = diff(estate, Selection(NOON, later.since), later)
+
+    assert "only a part of the earlier period" in report.notes[0]
 
 
 def test_rows_past_the_limit_are_unknown_if_each_of_them_is(estate):

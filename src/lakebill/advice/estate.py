@@ -1,6 +1,6 @@
 """What rules read. Each part is loaded when a rule first asks for it, and once."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from decimal import Decimal
 from functools import cached_property
@@ -194,7 +194,9 @@ class Estate:
         from lakebill.estimate.tables import Catalogs
 
         catalogs, problem = Catalogs(self.settings), "No query names a table."
-        for name in sorted({table.partition(".")[0] for table in (*self.readers, *self.writers)}):
+        tables = Counter(table.partition(".")[0] for table in (*self.readers, *self.writers))
+        # The busiest comes last, so that its problem is the one told.
+        for name, _ in reversed(tables.most_common()):
             try:
                 catalogs.open(name)
                 self._open_catalogs.add(name)

@@ -10,7 +10,7 @@ from lakebill.attribution import Attributor, Sources
 from lakebill.attribution.side_tables import load
 from lakebill.errors import LakebillError
 from lakebill.files import sql_beside
-from lakebill.ledger import Ledger, Selection
+from lakebill.ledger import Ledger, Selection, fetch_rows
 from lakebill.pricing.bill import Usage, charge, total_cost
 from lakebill.pricing.month import DAYS_OF_WORK, month_workload
 from lakebill.pricing.shapes import PerByte
@@ -68,9 +68,7 @@ class Workload:
             self.notes.append("Assumed: a query's CPU and running time fall with its bytes.")
 
     def fetch(self, sql: str, **parameters: object) -> list[dict[str, Any]]:
-        found = self.db.execute(sql, parameters)
-        columns = [column[0] for column in found.description]
-        return [dict(zip(columns, row, strict=True)) for row in found.fetchall()]
+        return fetch_rows(self.db, sql, **parameters)
 
     @within_limits()
     def monthly_costs(self, changes: Collection[Change]) -> dict[Change, Decimal | None]:

@@ -108,7 +108,7 @@ def _rows(path: Path, export: Export) -> Iterator[Row]:
         columns |= dict.fromkeys(content.owner, object) | dict.fromkeys(content.views, int)
     keys = export.executions or export.contents[0].id
     rows = keyed = 0
-    for row in read_rows(path, columns, page_keys=("result", "data")):
+    for row in read_rows(path, columns):
         rows += 1
         keyed += _first(row, keys) is not None
         yield row

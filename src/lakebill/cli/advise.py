@@ -5,8 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lakebill.cli.estimate import CatalogName, with_catalog
-from lakebill.cli.options import AsJson, PlanName, RunName, Since, Until, selection
+from lakebill.cli.options import (
+    AsJson,
+    CatalogName,
+    PlanName,
+    RunName,
+    Scenario,
+    Since,
+    Until,
+    selection,
+    with_catalog,
+)
 from lakebill.cli.price import (
     ASSUMPTIONS_FILE,
     AsMonth,
@@ -33,15 +42,14 @@ def advise(
     until: Until = None,
     run: RunName = None,
     month: AsMonth = False,
-    scenario: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Which of the assumptions' months.")
-    ] = None,
+    scenario: Scenario = None,
     catalog: CatalogName = None,
     rules: Annotated[
-        list[str] | None, typer.Option("--rule", metavar="RULE", help="Run only these rules.")
+        list[str] | None,
+        typer.Option("--rule", metavar="RULE", help="Run only these: a,b or repeated."),
     ] = None,
     skip: Annotated[
-        list[str] | None, typer.Option(metavar="RULE", help="Do not run these rules.")
+        list[str] | None, typer.Option(metavar="RULE", help="Leave these out: a,b or repeated.")
     ] = None,
     min_saving: Annotated[
         str, typer.Option(metavar="AMOUNT", help="Leave out what saves less than this a month.")

@@ -23,7 +23,7 @@ def collect(
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="Listen on this port.")] = 8742,
     poll: Annotated[
-        bool, typer.Option("--poll", help="Poll LAKEBILL_TRINO_URL, which then needs no change.")
+        bool, typer.Option("--poll", help="Poll LAKEBILL_TRINO_URL, with no event listener.")
     ] = False,
     interval: Annotated[
         str, typer.Option(metavar="DURATION", help="How often to update the ledger.")
@@ -96,7 +96,7 @@ def _tariff(
     from lakebill import pricing
     from lakebill.meter.metrics import Tariff
 
-    plan = pricing.load_plan(settings.plan or "athena", settings.cost_dir)
+    plan = pricing.load_plan(settings.plan, settings.cost_dir)
     costs = pricing.query_costs(db, plan, None)
     return Tariff(plan.currency, costs.units_sql, costs.cost, budget)
 

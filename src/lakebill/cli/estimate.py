@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lakebill.cli.collect import catch_up
-from lakebill.cli.options import AsJson, PlanName, RunName, Since, Until, selection
+from lakebill.cli.options import (
+    AsJson,
+    CatalogName,
+    PlanName,
+    RunName,
+    Since,
+    Until,
+    selection,
+    with_catalog,
+)
 from lakebill.errors import LakebillError
 from lakebill.terminal import print_json, say
 from lakebill.units import format_bytes, parse_bytes
@@ -18,10 +27,6 @@ commands = typer.Typer()
 
 PER_BYTE_PLANS = ("athena", "bigquery-on-demand")
 MAX_SCALE = 1_000_000
-
-CatalogName = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The tables' catalog in .pyiceberg.yaml.")
-]
 
 
 @commands.command()
@@ -110,13 +115,6 @@ def estimate(
         if cap_bytes is not None:
             say(f"\nRefused: {refused}" if refused else f"\nWithin {format_bytes(cap_bytes)}.")
     raise typer.Exit(1 if refused else 0)
-
-
-def with_catalog(settings: "Settings", catalog: str | None) -> "Settings":
-    """Another catalog does not take the configured one's properties."""
-    if not catalog or catalog == settings.catalog:
-        return settings
-    return settings.model_copy(update={"catalog": catalog, "catalog_properties": {}})
 
 
 def lab_schema(settings: "Settings") -> str | None:

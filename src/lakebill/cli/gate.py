@@ -33,7 +33,9 @@ def gate(
         list[str] | None,
         typer.Option("--select", "-s", metavar="NODES", help="As dbt's, and tile:NAME."),
     ] = None,
-    exclude: Annotated[list[str] | None, typer.Option(metavar="NODES", help="Likewise.")] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="NODES", help="Leave out these nodes or tiles.")
+    ] = None,
     selector: Annotated[
         str | None, typer.Option(metavar="NAME", help="One of selectors.yml.")
     ] = None,
@@ -61,7 +63,7 @@ def gate(
         raise LakebillError("--against uses no baseline file, so there is none to --update.")
     settings = load_settings(plan=plan)
     policy = library.load_policy(settings.cost_dir)
-    prices = load_plan(settings.plan or "athena", settings.cost_dir)
+    prices = load_plan(settings.plan, settings.cost_dir)
     check_plan(policy, prices)
     selectors = Selectors(select or (), exclude or (), selector)
     folder, path = project_dir or policy.project_dir, settings.cost_dir / "baseline.json"

@@ -9,6 +9,7 @@ from lakebill.errors import LakebillError
 
 if TYPE_CHECKING:
     from lakebill.ledger import Selection
+    from lakebill.settings import Settings
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")]
 Since = Annotated[
@@ -21,6 +22,19 @@ RunName = Annotated[
 PlanName = Annotated[
     str | None, typer.Option("--plan", metavar="PLAN", help="A price plan's name or file.")
 ]
+Scenario = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A scenario in cost/assumptions.toml.")
+]
+CatalogName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The tables' catalog in .pyiceberg.yaml.")
+]
+
+
+def with_catalog(settings: "Settings", catalog: str | None) -> "Settings":
+    """Another catalog does not take the configured one's properties."""
+    if not catalog or catalog == settings.catalog:
+        return settings
+    return settings.model_copy(update={"catalog": catalog, "catalog_properties": {}})
 
 
 def selection(since: str | None, until: str | None, run: str | None) -> "Selection":

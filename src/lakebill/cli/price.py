@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from lakebill.cli.collect import catch_up
-from lakebill.cli.options import AsJson, PlanName, RunName, Since, Until, selection
+from lakebill.cli.options import AsJson, PlanName, RunName, Scenario, Since, Until, selection
 from lakebill.errors import LakebillError
 from lakebill.terminal import print_json, progress
 
@@ -45,9 +45,7 @@ def price(
         ),
     ] = False,
     month: AsMonth = False,
-    scenario: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Which of the assumptions' months.")
-    ] = None,
+    scenario: Scenario = None,
     bills: Annotated[
         list[Path] | None,
         typer.Option("--bill", metavar="PATH", help="Allocate a real bill: a FOCUS export."),

@@ -36,7 +36,9 @@ def prove(
     absolute_tolerance: Annotated[
         float, typer.Option(metavar="X", help="Or by this much, for sums that cancel to near 0.")
     ] = 0,
-    time_zone: Annotated[str, typer.Option(metavar="ZONE", help="The session's.")] = "UTC",
+    time_zone: Annotated[
+        str, typer.Option(metavar="ZONE", help="The session's time zone.")
+    ] = "UTC",
     model: Annotated[
         str | None, typer.Option(metavar="NAME", help="Run this dbt model of each project.")
     ] = None,
@@ -54,7 +56,7 @@ def prove(
         typer.Option(metavar="SCHEMA", help="With --model: build here, not in a new one."),
     ] = None,
     requests: Annotated[
-        bool, typer.Option(help="Wait up to 5 s more for the traces that count S3 requests.")
+        bool, typer.Option(help="Wait some seconds more for the traces that count S3 requests.")
     ] = True,
     unmask: Annotated[bool, typer.Option("--unmask", help="Show e-mail addresses.")] = False,
     as_json: AsJson = False,

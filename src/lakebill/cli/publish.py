@@ -14,7 +14,7 @@ commands = typer.Typer()
 @commands.command()
 def publish(
     namespace: Annotated[
-        str, typer.Option(metavar="NAME", help="Where the tables go. One ledger has one.")
+        str, typer.Option(metavar="NAME", help="Where the tables go. It holds one ledger.")
     ] = "lakebill",
     catalog: Annotated[
         str | None, typer.Option(metavar="NAME", help="A catalog in .pyiceberg.yaml.")

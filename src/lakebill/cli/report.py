@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from lakebill.cli.options import AsJson, PlanName, RunName, Since, Until, selection
+from lakebill.cli.options import AsJson, PlanName, RunName, Scenario, Since, Until, selection
 from lakebill.cli.price import open_ledger
 from lakebill.errors import LakebillError
 from lakebill.terminal import print_json, say
@@ -22,9 +22,7 @@ def report(
     since: Since = None,
     until: Until = None,
     run: RunName = None,
-    scenario: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Start from this one of the assumed months.")
-    ] = None,
+    scenario: Scenario = None,
     prove: Annotated[
         bool, typer.Option("--prove", help="Run each finding's proof, on Trino.")
     ] = False,

@@ -102,7 +102,9 @@ def diff(
             metavar="[BEFORE]", help="A run, a day, a month such as 2026-10, or FROM..UNTIL."
         ),
     ] = None,
-    after: Annotated[str | None, typer.Argument(metavar="[AFTER]", help="Another.")] = None,
+    after: Annotated[
+        str | None, typer.Argument(metavar="[AFTER]", help="The one to compare with it.")
+    ] = None,
     since: Since = None,
     until: Until = None,
     days: Days = None,

@@ -29,7 +29,9 @@ def size(
     run: RunName = None,
     fixes: Annotated[
         list[str] | None,
-        typer.Option("--fix", metavar="NAME=N", help="Size again with NAME N times as cheap."),
+        typer.Option(
+            "--fix", metavar="NAME=N", help="Size again, with NAME's bytes and CPU over N."
+        ),
     ] = None,
     month: price.AsMonth = False,
     scenarios: Annotated[

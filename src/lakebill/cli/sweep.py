@@ -59,6 +59,8 @@ def sweep(
     if len(chosen) > 1:
         raise LakebillError("Give only one of --apply, --restore and --purge.")
     if chosen:
+        if inventory:
+            raise LakebillError("--inventory is for making a plan. Leave it out to carry one out.")
         [(action, path)] = chosen
         sweeping.require_terms(
             path,

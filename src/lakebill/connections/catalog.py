@@ -24,7 +24,10 @@ def open_catalog(settings: Settings, name: str | None = None, **overrides: str) 
             f"Fix line {error.problem_mark.line + 1} of .pyiceberg.yaml: {error.problem}."
         ) from None
     except Exception as error:  # each kind of catalog raises its own client's errors
+        # PyIceberg's words for this name an option of its own command.
+        cause = "it is not configured" if "URI missing" in str(error) else first_line(error)
         raise LakebillError(
-            f"Cannot open the catalog {name or 'default'!r}: {first_line(error)}. In a lab, run "
-            "`lakebill up`; elsewhere, pass --catalog with a name from .pyiceberg.yaml."
+            f"Cannot open the catalog {name or 'default'!r}: {cause}. In a lab, run "
+            "`lakebill up`; elsewhere, put it in .pyiceberg.yaml, or pass --catalog with a "
+            "name from there."
         ) from error

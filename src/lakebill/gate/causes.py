@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lakebill.gate.baseline import FULL, Baseline, Item
 from lakebill.gate.measurement import Measurement
+from lakebill.units import format_names
 
 _NAMES_SHOWN = 4
 
@@ -52,9 +53,7 @@ def likely_cause(name: str, before: Item, baseline: Baseline, measured: Measurem
 
 
 def listed(names: Iterable[str]) -> str:
-    ordered = sorted(names)
-    rest = len(ordered) - _NAMES_SHOWN
-    return ", ".join(ordered[:_NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")
+    return format_names(sorted(names), _NAMES_SHOWN)
 
 
 def _wider_reads(before: Item, after: Item) -> Iterator[str]:

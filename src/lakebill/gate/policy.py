@@ -7,11 +7,12 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ByteSize, Field, PlainValidator, TypeAdapter, model_validator
+from pydantic import BaseModel, Field, PlainValidator, model_validator
 
 from lakebill.files import read_model
 from lakebill.gate.baseline import FULL
 from lakebill.pricing.month import DAYS_OF_WORK
+from lakebill.units import parse_bytes
 
 _NUMBER = r"(\d+(?:\.\d+)?)"
 
@@ -30,7 +31,7 @@ class Limit:
         if found := re.fullmatch(r"(\d+) *requests?", text, re.IGNORECASE):
             return cls("requests", Decimal(found[1]))
         if re.fullmatch(rf"{_NUMBER} *([KMGTP]i?)?B", text, re.IGNORECASE):
-            return cls("bytes", Decimal(TypeAdapter(ByteSize).validate_python(text)))
+            return cls("bytes", Decimal(parse_bytes(text)))
         if found := re.fullmatch(rf"([A-Z]{{3}}) *{_NUMBER}", text, re.IGNORECASE):
             return cls("money", Decimal(found[2]), found[1].upper())
         raise ValueError('write it like "5%", "10 MiB", "3 requests" or "USD 20"')

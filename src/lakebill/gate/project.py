@@ -68,7 +68,7 @@ def measure(
         scope = [] if selected is None or viewed else _with_ancestors(nodes, selected)
         readings = Readings(settings, project.manifest_path, project.schema)
 
-        progress(f"Building {folder} in full, in the schema {project.schema}")
+        progress(f"Building the project in full, in the schema {project.schema}")
         full = ("--full-refresh", "--exclude-resource-type", "test", *scope)
         run_id, failures = _build(settings, project, "gate/full", policy.vars, *full)
         readings.add(run_id, full=True)

@@ -16,7 +16,7 @@ from lakebill.files import sql_beside
 from lakebill.gate.baseline import FULL, Baseline, Item
 from lakebill.gate.measurement import Measurement
 from lakebill.gate.statements import code_digest, reads_the_clock, words
-from lakebill.ledger import Ledger, Selection
+from lakebill.ledger import Ledger, Selection, fetch_rows
 from lakebill.settings import Settings
 from lakebill.units import utc_now
 
@@ -97,8 +97,7 @@ class Readings:
     def _rows(self, selection: Selection) -> list[dict[str, Any]]:
         with self._ledger.connect(selection) as db:
             attribution.attach(db, self._ledger, self._settings, selection)
-            found = db.sql(sql_beside(__file__, "readings"))
-            return [dict(zip(found.columns, row, strict=True)) for row in found.fetchall()]
+            return fetch_rows(db, sql_beside(__file__, "readings"))
 
     def _short(self, table_name: str) -> str:
         """Without the catalog, or the schema that this build happened to have."""

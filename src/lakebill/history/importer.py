@@ -23,29 +23,25 @@ def import_paths(ledger: Ledger, paths: Iterable[Path]) -> Imported:
     outcome = Imported(max_listed=MAX_LISTED_REJECTIONS)
     reader = Reader(outcome)
     incoming = (batch for path, named in found for batch in reader.file(path, named=named))
-    _load(ledger, incoming, reader, outcome, run_id=None)
+    _load(ledger, incoming, reader, outcome)
     return outcome
 
 
-def import_documents(
-    ledger: Ledger, documents: Iterable[bytes | str], *, run_id: str | None = None
-) -> Imported:
-    """Import JSON texts of any known formats. `run_id` is for those that carry no run's tag."""
+def import_documents(ledger: Ledger, documents: Iterable[bytes | str]) -> Imported:
+    """Import JSON texts of any known formats."""
     outcome = Imported()
     reader = Reader(outcome)
     texts = ((IN_MEMORY, place, 1, text) for place, text in enumerate(documents, start=1))
-    _load(ledger, reader.texts(texts), reader, outcome, run_id)
+    _load(ledger, reader.texts(texts), reader, outcome)
     return outcome
 
 
-def _load(
-    ledger: Ledger, incoming: Iterable[Batch], reader: Reader, outcome: Imported, run_id: str | None
-) -> None:
+def _load(ledger: Ledger, incoming: Iterable[Batch], reader: Reader, outcome: Imported) -> None:
     remaining = batches.gathered(incoming)
     if first := next(remaining, None):
         outcome.recognised = True
         with ledger.writing() as writer:
-            staging, rounds = Staging(writer, outcome, run_id), Rounds(writer.db)
+            staging, rounds = Staging(writer, outcome), Rounds(writer.db)
             while first:
                 staging.add(rounds.take(chain([first], remaining)))
                 # A line that DuckDB faults may be blank, of another format, or only oddly spelt.

@@ -36,10 +36,7 @@ checked AS (
 
 SELECT * REPLACE (
     '$source' AS source,
-    coalesce(
-        [tag[len('$run_tag=') + 1:] FOR tag IN tags IF starts_with(tag, '$run_tag=')][1],
-        getvariable('run_id')
-    ) AS run_id,
+    [tag[len('$run_tag=') + 1:] FOR tag IN tags IF starts_with(tag, '$run_tag=')][1] AS run_id,
     without_secrets(query_text) AS query_text,
     without_secrets(client) AS client,
     without_secrets(client_info) AS client_info,

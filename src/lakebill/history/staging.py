@@ -14,7 +14,6 @@ from lakebill.history import batches
 from lakebill.history.batches import Batch
 from lakebill.history.outcome import SCRIPT_PARENT, UNFINISHED, Imported
 from lakebill.ledger import Writer
-from lakebill.ledger.parquet import literal
 from lakebill.ledger.tables import QUERIES
 from lakebill.sqltext import secrets
 
@@ -22,14 +21,12 @@ RUN_TAG = "lakebill_run"
 
 
 class Staging:
-    def __init__(self, writer: Writer, outcome: Imported, run_id: str | None) -> None:
+    def __init__(self, writer: Writer, outcome: Imported) -> None:
         self._writer, self._db, self._outcome = writer, writer.db, outcome
         self._sources = set[str]()
         secrets.create_macros(self._db)
         self._db.execute(sql_beside(__file__, "formats/values"))
         self._run("staged", no_queries=QUERIES.no_rows)
-        if run_id:
-            self._db.execute(f"SET VARIABLE run_id = {literal(run_id)}")
 
     def add(self, incoming: Iterable[Batch]) -> None:
         for kind, of_kind in groupby(incoming, key=lambda batch: batch.format):

@@ -1,12 +1,11 @@
 """The tables that the steps print."""
 
 from collections.abc import Iterable, Mapping
-from decimal import Decimal
 from typing import Protocol
 
 from lakebill.lab.notebook import Optimisation
 from lakebill.terminal import print_table, say
-from lakebill.units import UNKNOWN, format_bytes, format_count
+from lakebill.units import format_bytes, format_count
 
 OPERATIONS = ("GET", "PUT", "LIST")
 
@@ -67,10 +66,6 @@ def optimisations(found: Iterable[Optimisation]) -> None:
 
 def yes_or_no(holds: bool) -> str:
     return "yes" if holds else "NO"
-
-
-def share(part: Decimal | None, whole: Decimal = Decimal(1)) -> str:
-    return UNKNOWN if part is None else f"{part / whole:.1%}"
 
 
 def _figures(metered: Metered) -> list[float | None]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from lakebill.errors import LakebillError
 from lakebill.files import sql_beside
-from lakebill.ledger import Ledger
+from lakebill.ledger import Ledger, fetch_rows
 from lakebill.ledger.tables import OPERATIONS
 
 
@@ -35,10 +35,10 @@ class RequestLine:
 
 
 def totals(ledger: Ledger, run_id: str) -> Totals:
-    found = ledger.connect().execute(sql_beside(__file__, "totals"), {"run_id": run_id})
-    if (row := found.fetchone()) is None:
+    found = fetch_rows(ledger.connect(), sql_beside(__file__, "totals"), run_id=run_id)
+    if not found:
         raise LakebillError(f"The ledger in {ledger.folder} has no run {run_id!r}.")
-    values = dict(zip((column[0] for column in found.description), row, strict=True))
+    [values] = found
     if counted := values["requests"]:
         values["requests"] = {operation: counted.get(operation, 0) for operation in OPERATIONS}
     return Totals(**values)

@@ -15,7 +15,8 @@ from lakebill.pricing.shapes import PerByte
 def per_byte(plan: Plan) -> PerByte:
     if not isinstance(plan.compute, PerByte):
         raise LakebillError(
-            f"{plan.name} bills time, which only running a query measures. Choose a per-byte plan."
+            f"{plan.name} bills time, and this prices bytes alone. "
+            "Choose a per-byte plan, such as --plan athena."
         )
     return plan.compute
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from lakebill.pricing.bill import Bill, Line, total_cost
 from lakebill.pricing.workload import Period
 from lakebill.terminal import print_table, say
-from lakebill.units import format_money
+from lakebill.units import format_money, format_share
 
 
 def print_bill(bill: Bill, *, limit: int = 20) -> None:
@@ -64,10 +64,6 @@ def print_caveats(notes: Iterable[str], gaps: Iterable[str] = ()) -> None:
 
 def describe_periods(periods: Sequence[Period]) -> str:
     return f"{periods[0].start:%Y-%m-%d %H:%M} to {periods[-1].end:%Y-%m-%d %H:%M} UTC"
-
-
-def format_share(part: Decimal, whole: Decimal) -> str:
-    return f"{part / whole:.1%}" if whole else ""
 
 
 def bill_document(bill: Bill) -> dict[str, object]:

@@ -1,10 +1,13 @@
 """Why the bill moved between two runs or periods."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
 
+from lakebill.errors import LakebillError
 from lakebill.files import sql_beside
 from lakebill.showback.figures import Figures, Period, known_sum
 from lakebill.showback.keys import STATEMENT
@@ -55,6 +58,7 @@ class Diff:
 
 def diff(before: Spend, after: Spend, limit: int | None = None) -> Diff:
     """Both must be under one plan. Two runs are compared node for node, whatever their targets."""
+    uncovered = [*_uncovered(before, "earlier"), *_uncovered(after, "later")]
     sql = sql_beside(__file__, "diff")
     sql = sql.replace("{before}", before.totals(STATEMENT))
     spenders = after.fetch(
@@ -76,8 +80,21 @@ def diff(before: Spend, after: Spend, limit: int | None = None) -> Diff:
         change=whole.change,
         causes=dict.fromkeys(CAUSES, Decimal(0)) | whole.causes,
         rows=rows,
-        notes=list(dict.fromkeys(before.notes + after.notes)),
+        notes=list(dict.fromkeys(uncovered + before.notes + after.notes)),
     )
+
+
+def _uncovered(spend: Spend, which: str) -> Iterator[str]:
+    """What was spent before the ledger began is unknown, and must not pass for nothing."""
+    first_day = min(spend.ledger.days("queries"))
+    since, until = spend.selection.since, spend.selection.until
+    if until and until <= datetime.combine(first_day, time()):
+        raise LakebillError(
+            f"The ledger begins on {first_day}, after the {which} period ends. "
+            "Compare two runs, or two periods that it covers."
+        )
+    if since and since.date() < first_day:
+        yield f"The ledger begins on {first_day}, so it has only a part of the {which} period."
 
 
 def _change(spender: dict[str, Any], before: Spend, after: Spend) -> Change:

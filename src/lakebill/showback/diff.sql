@@ -7,7 +7,7 @@ WITH periods AS (
 statements AS (
     SELECT
         if(status = 'lakebill', '(lakebill)', coalesce(id, 'shape ' || shape_id, '(no SQL)')) AS who,
-        if($by_environment, environment, NULL) AS environment,
+        if($by_environment AND status <> 'lakebill', environment, NULL) AS environment,
         shape_id,
         any_value(name) FILTER (status <> 'lakebill') AS name,
         any_value(kind) FILTER (status <> 'lakebill') AS kind,

@@ -12,7 +12,7 @@ QUERY = Key("query", "query_id")
 STATUS = Key("status", "status")
 
 # A tile before a dashboard of the same name, and a model with its tests before its builds alone.
-_SEARCHED = [key for key in KEYS.values() if key.name not in ("spender", "day")] + [KEYS["spender"]]
+_SEARCHED = sorted(KEYS.values(), key=lambda key: key.name == "spender")
 _SHOWN_CHOICES = 8
 
 

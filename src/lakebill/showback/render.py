@@ -10,7 +10,14 @@ from lakebill.showback.figures import Figures
 from lakebill.showback.top import MOST, Top
 from lakebill.showback.trace import Part, Trace
 from lakebill.terminal import print_table, say
-from lakebill.units import UNKNOWN, format_bytes, format_count, format_money
+from lakebill.units import (
+    UNKNOWN,
+    format_bytes,
+    format_count,
+    format_money,
+    format_names,
+    format_share,
+)
 
 _SQL_WIDTH = 100
 _NAMES_SHOWN = 5
@@ -47,7 +54,9 @@ def print_top(top: Top) -> None:
         say(f"{few.rows:,} of the {few.of_rows:,} named rows make {MOST:.0%} of those rows' cost.")
     if top.by == "table":
         say("A query counts once for each table that it read; its cost is split by bytes.")
-    shares = (f"{name} {_share(cost, top.total.cost)}" for name, cost in top.attribution.items())
+    shares = (
+        f"{name} {format_share(cost, top.total.cost)}" for name, cost in top.attribution.items()
+    )
     if top.total.cost:
         say(f"Of the cost: {', '.join(shares)}.")
     say()
@@ -56,7 +65,7 @@ def print_top(top: Top) -> None:
         [
             ("queries", [format_count(way.queries) for way in top.how]),
             (top.currency, [format_money(way.cost) for way in top.how]),
-            ("share", [_share(way.cost, top.total.cost) for way in top.how]),
+            ("share", [format_share(way.cost, top.total.cost) for way in top.how]),
         ],
     )
     if top.attribution["unattributed"]:
@@ -70,12 +79,12 @@ def print_trace(trace: Trace) -> None:
     say(f"{trace.kind.replace('_', ' ').capitalize()} {trace.name}{known_as}, {trace.period}")
     say(
         f"{_queries(total.queries)} scanned {format_bytes(total.scanned_bytes)} and cost "
-        f"{currency} {format_money(total.cost)}, {_share(total.cost, trace.bill)} of the period's."
+        f"{currency} {format_money(total.cost)}, "
+        f"{format_share(total.cost, trace.bill)} of the period's."
     )
     for label, names in trace.about.items():
         if names and label != trace.kind:
-            more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-            say(f"  {label.replace('_', ' ')}: {', '.join(names[:_NAMES_SHOWN])}{more}")
+            say(f"  {label.replace('_', ' ')}: {format_names(names, _NAMES_SHOWN)}")
     if trace.views is not None:
         say(f"  views: {trace.views:,}, over the period of the BI tool's export")
 
@@ -170,7 +179,7 @@ def _figure_columns(rows: Sequence[Figures], currency: str, whole: Decimal | Non
         known("CPU s", [format_count(row.cpu_seconds, 1) for row in rows]),
         *map(requests, OPERATIONS),
         (currency, [format_money(row.cost) for row in rows]),
-        ("share", [_share(row.cost, whole) for row in rows]),
+        ("share", [format_share(row.cost, whole) for row in rows]),
     ]
 
 
@@ -207,10 +216,6 @@ def _queries(count: int) -> str:
 
 def _excerpt(sql: str | None) -> str | None:
     return sql and shorten(sql[: 20 * _SQL_WIDTH], _SQL_WIDTH)
-
-
-def _share(part: Decimal | None, whole: Decimal | None) -> str:
-    return UNKNOWN if part is None else f"{part / whole if whole else 0:.1%}"
 
 
 def _signed(amount: Decimal | None) -> str:

@@ -12,7 +12,7 @@ from lakebill.attribution import Attributor, Sources
 from lakebill.attribution.attributor import ONE_DAY
 from lakebill.attribution.cache import read
 from lakebill.errors import LakebillError
-from lakebill.ledger import Ledger, Selection
+from lakebill.ledger import Ledger, Selection, fetch_rows
 from lakebill.pricing.workload import missed_queries
 from lakebill.settings import Settings
 from lakebill.showback.daily import DailySpend, key_number, totals_sql
@@ -67,9 +67,7 @@ class Spend:
         return self._priced(self._rows(relation, self._days))
 
     def fetch(self, sql: str, **parameters: object) -> list[dict[str, Any]]:
-        found = self.db.execute(sql, parameters)
-        columns = [column[0] for column in found.description]
-        return [dict(zip(columns, row, strict=True)) for row in found.fetchall()]
+        return fetch_rows(self.db, sql, **parameters)
 
     def shown(self, name: Any) -> Any:
         return mask_emails(name) if self.masked and isinstance(name, str) else name

@@ -5,11 +5,13 @@ CREATE OR REPLACE TEMP MACRO trino_string_pattern() AS $$'[^']*'$$;
 CREATE OR REPLACE TEMP MACRO bigquery_string_pattern() AS
     $$(?s:'''(?:\\.|[^\\])*?'''|"""(?:\\.|[^\\])*?"""|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")$$;
 
+-- Not array_to_string, which inside a CASE computes its list twice.
 CREATE OR REPLACE TEMP MACRO comments_among(text, tokens) AS
-    array_to_string(
+    coalesce(list_aggregate(
         list_filter(regexp_extract_all(text, tokens), lambda token: ascii(token) IN (35, 45, 47)),
+        'string_agg',
         chr(10)
-    );
+    ), '');
 
 -- Every comment, one to a line. Strings and quoted names are matched so that markers inside them
 -- are passed over; a comment is a token that starts with #, - or /.

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import cache
 
 UNREADABLE = "(not shown: this SQL could not be tokenised, so it could not be masked)"
 
@@ -40,14 +41,20 @@ def mask_sql(text: str, source: str = "trino") -> str:
         tokens = tokenizer.tokenize(f"({text}")[1:]
     except TokenError:
         return UNREADABLE
+    literals, hint = _literal_kinds(), TokenType.HINT
     words, previous_end = [""], 0
     for token in tokens:
-        kind = token.token_type
-        is_literal = kind is TokenType.NUMBER or kind.name.endswith("STRING")
-        word = "?" if is_literal else text[token.start - 1 : token.end]
+        word = "?" if token.token_type in literals else text[token.start - 1 : token.end]
         space = " " if token.start > previous_end + 1 else ""
-        ends_number = words[-1].endswith("?") and _NUMBER_TAIL.fullmatch(space + word)
-        if not (ends_number or kind is TokenType.HINT):
+        ends_number = words[-1][-1:] == "?" and _NUMBER_TAIL.fullmatch(space + word)
+        if not (ends_number or token.token_type is hint):
             words.append(space + word)
         previous_end = token.end
     return mask_emails(" ".join("".join(words).split()))
+
+
+@cache
+def _literal_kinds() -> frozenset[object]:
+    from sqlglot import TokenType
+
+    return frozenset(kind for kind in TokenType if kind.name.endswith(("STRING", "NUMBER")))

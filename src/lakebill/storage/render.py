@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from lakebill.storage.result import WAYS_OUT, Audit, Holding, Tariff, expirable, grouped, total
 from lakebill.terminal import print_table, say
-from lakebill.units import UNKNOWN, format_bytes, format_count, format_money
+from lakebill.units import UNKNOWN, format_bytes, format_count, format_money, format_share
 
 ALWAYS_SHOWN = ("current", "history", "metadata", "orphan", "ownerless")
 NO_TABLE = "(no table)"
@@ -42,7 +42,7 @@ def print_classes(audit: Audit, tariff: Tariff | None = None) -> None:
 
     def figures(holdings: list[Holding]) -> list[str]:
         amount = total(holdings)
-        share = f"{amount.bytes / all_bytes:.1%}" if all_bytes else ""
+        share = format_share(amount.bytes, all_bytes)
         counts = [format_bytes(amount.bytes), share, format_count(amount.objects)]
         return counts + _cost_cell(tariff, holdings)
 

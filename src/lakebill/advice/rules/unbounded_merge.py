@@ -22,6 +22,7 @@ from lakebill.sqltext.trees import column_sql, full_name
 
 @once_each
 def unbounded_merge(estate: Estate) -> Iterator[Draft]:
+    estate.require("catalogs")
     timelines = estate.shared(Timelines)
     for shape in costliest_shapes(estate, lambda s: s.statement_type in ("merge", "delete")):
         tree = shape.tree

@@ -23,7 +23,7 @@ from lakebill.ledger import Ledger
 from lakebill.patching import NoSafePatchError, Patch, set_config
 from lakebill.sqltext.statement import parse_statement
 from lakebill.sqltext.trees import column_sql
-from lakebill.units import format_bytes
+from lakebill.units import format_bytes, format_names
 
 TABLES = 50  # those whose builds cost the most
 MIN_SHARE_SAVED = 0.1  # of the bytes that a build reads
@@ -73,7 +73,6 @@ def _draft(estate: Estate, table: str, builds: list[Build]) -> Draft | None:
         return None
 
     dropped = [name for name in columns if name not in needed]
-    more = f" and {len(dropped) - _NAMED:,} more" if len(dropped) > _NAMED else ""
     steps = [f"Select only: {', '.join(map(column_sql, kept))}"]
     try:
         if pending:
@@ -90,7 +89,7 @@ def _draft(estate: Estate, table: str, builds: list[Build]) -> Draft | None:
         subject=latest.shape.subject if node else f"table {table}",
         summary=f"It builds {len(columns):,} columns, and nothing reads {len(dropped):,} of them.",
         evidence=[
-            f"No query, view or dbt child reads or names {', '.join(dropped[:_NAMED])}{more}.",
+            f"No query, view or dbt child reads or names {format_names(dropped, _NAMED)}.",
             f"They are {format_bytes(saved)} (modelled) of the "
             f"{format_bytes(latest.shape.scanned_bytes)} that a build reads (measured).",
         ],

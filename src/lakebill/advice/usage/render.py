@@ -2,7 +2,7 @@
 
 from lakebill.advice.usage.column_map import ColumnMap, ColumnUsage, TableUsage
 from lakebill.terminal import print_table, say
-from lakebill.units import UNKNOWN, format_bytes, format_count
+from lakebill.units import UNKNOWN, format_bytes, format_count, format_names
 
 _NAMED = 3
 
@@ -48,8 +48,7 @@ def _column_row(column: ColumnUsage) -> list[str]:
 
 
 def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more
+    return format_names(names, _NAMED)
 
 
 def _print_notes(found: ColumnMap) -> None:

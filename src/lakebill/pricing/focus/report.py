@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from lakebill.pricing.focus.allocation import Allocation, Part
-from lakebill.pricing.render import describe_periods, format_share, print_caveats
+from lakebill.pricing.render import describe_periods, print_caveats
 from lakebill.terminal import print_table, say
-from lakebill.units import format_money
+from lakebill.units import format_money, format_share
 
 
 def print_allocation(allocation: Allocation, *, limit: int = 20) -> None:
