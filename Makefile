@@ -11,6 +11,8 @@ BIN := .venv/bin/
 endif
 PYTHON := python3
 LAKEBILL := $(BIN)lakebill
+IF_NOT_ON_PATH := command -v lakebill >/dev/null || \
+	echo 'First put `lakebill` on your PATH: source .venv/bin/activate' >&2
 
 # The tests and the gate share a small lab of their own, beside yours.
 SMALL_LAB := env LAKEBILL_STATE_DIR=.lakebill-test LAKEBILL_LAB__WORK_DIR=work/test \
@@ -27,8 +29,13 @@ help:
 
 lab: $(INSTALLED) ## Run all eight steps, and end on the bill before and after
 	@$(LAKEBILL) lab
+	@$(IF_NOT_ON_PATH)
 
-up down reset status: $(INSTALLED) ## Start, stop, wipe or diagnose the servers
+up: $(INSTALLED) ## Start the servers
+	@$(LAKEBILL) up
+	@$(IF_NOT_ON_PATH)
+
+down reset status: $(INSTALLED) ## Stop, wipe or diagnose them
 	@$(LAKEBILL) $@
 
 storage: STEP = 1## Step 1: what the stored bytes are for
@@ -62,11 +69,8 @@ gate: $(INSTALLED) ## Fail if measured bytes grew; ARGS=--update accepts them
 accept: $(INSTALLED) ## The full-size figures against their targets
 	$(SMALL_LAB) $(BIN)pytest -m accept $(ARGS) $(THEN_STOP_SMALL_LAB)
 
-bench: $(INSTALLED) ## Every benchmark, on an otherwise idle machine
-	$(SMALL_LAB) $(LAKEBILL) up
-	@status=0; for script in $$(grep -l '__main__' benchmarks/*.py); do \
-		$(SMALL_LAB) $(BIN)python -m benchmarks.$$(basename $$script .py) || status=1; \
-	done; $(SMALL_LAB) $(LAKEBILL) down; exit $$status
+bench: $(INSTALLED) ## Rewrite docs/benchmarks.md, on an idle machine; ARGS=reports picks one
+	$(BIN)python -m benchmarks $(ARGS)
 
 lock: $(INSTALLED) ## Pin the dependencies again
 	$(BIN)uv pip compile --quiet pyproject.toml --all-extras --group dev \

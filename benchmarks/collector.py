@@ -1,4 +1,8 @@
-"""Send 10,000 events to `lakebill collect` while killing and restarting it at random."""
+"""The collector, killed at random.
+
+Four senders post 10,000 events while `lakebill collect` is killed and restarted, each time within
+0.8 s of starting to listen. No acknowledged event may be lost, and none may count twice.
+"""
 
 import json
 import os
@@ -13,6 +17,7 @@ from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
+from benchmarks.sheet import sheet
 from lakebill.ledger import Ledger
 from tests.connections.secured_trino import free_port
 from tests.meter.fakes import event
@@ -83,13 +88,11 @@ def send(port, numbers):
     return cut_off
 
 
-def main():
-    with tempfile.TemporaryDirectory() as folder:
-        started = time.perf_counter()
-        outcome = survive(10_000, Path(folder), longest_life_seconds=0.8)
-    print(f"10,000 events in {time.perf_counter() - started:.0f} s: {outcome}")
-    return bool(outcome.lost or outcome.counted_twice)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    with sheet(__doc__) as figures, tempfile.TemporaryDirectory() as folder:
+        outcome = survive(10_000, Path(folder), longest_life_seconds=0.8)
+        wrong = (figures.held(not count, count) for count in (outcome.lost, outcome.counted_twice))
+        figures.table(
+            ["Kills", "Posts cut off", "Lost", "Counted twice"],
+            [[outcome.kills, outcome.resent, *wrong]],
+        )

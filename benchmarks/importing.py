@@ -1,21 +1,21 @@
-"""Time `lakebill import` against DuckDB merely copying the same fields to Parquet.
+"""Importing Trino events.
 
-Both are whole processes, run in turn; each figure is the best of three.
+The copy is DuckDB reading the same fields of the same JSON lines and writing them to one Parquet
+file, with no checks, deduplication or split by day. The two run in turn, and each figure is the
+best of three. The targets are 2x the copy, and 1.5 GiB. The last three inputs test memory, and run
+once.
 """
 
-import argparse
 import json
 import shutil
-import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
 
-from benchmarks.timing import time_lakebill, time_python
-from lakebill.files import replacing
+from benchmarks.sheet import sheet
+from benchmarks.timing import apart, time_lakebill, time_python
 from lakebill.history.formats import TRINO_EVENT
 from lakebill.ledger import Ledger
 from lakebill.ledger.parquet import literal
@@ -37,13 +37,13 @@ class Case:
 
 
 SPEED_CASES = {
-    "100kB-events": Case(20_000, operators=66),
-    "slim-rows": Case(1_000_000),
+    "20,000 of 100 kB": Case(20_000, operators=66),
+    "1,000,000 slim, in 5,000 shapes": Case(1_000_000),
 }
 MEMORY_CASES = {
-    "one-day": Case(3_000_000, days=1),
-    "shuffled-year": Case(2_000_000, days=365, shuffled=True),
-    "100kB-of-sql": Case(20_000, extra_columns=6_000),
+    "3,000,000 in one day": Case(3_000_000, days=1),
+    "2,000,000 shuffled over a year": Case(2_000_000, days=365, shuffled=True),
+    "20,000 with 100 kB of SQL each": Case(20_000, extra_columns=6_000),
 }
 
 EVENTS = """
@@ -100,18 +100,15 @@ db.read_json(source, columns=columns, format="newline_delimited").write_parquet(
 
 
 def write_events(case: Case, path: Path) -> None:
-    with duckdb.connect() as db, replacing(path) as draft:
+    with duckdb.connect() as db:
         db.execute("SET enable_progress_bar = false")
-        copy = f"COPY ({EVENTS}) TO {literal(draft)} (FORMAT json)"
+        copy = f"COPY ({EVENTS}) TO {literal(path)} (FORMAT json)"
         db.execute(copy, vars(case) | {"shapes": SHAPES}).fetchall()
 
 
-def measure(name: str, case: Case, folder: Path) -> bool:
-    events, ledger = folder / f"{name}.jsonl", folder / "ledger"
-    if not events.exists():
-        # In a process of its own, since a child's peak memory starts from its parent's.
-        with ProcessPoolExecutor(1) as pool:
-            pool.submit(write_events, case, events).result()
+def measure(figures, name: str, case: Case, folder: Path) -> list[str]:
+    events, ledger = folder / "events.jsonl", folder / "ledger"
+    apart(write_events, case, events)
     copy = ["-c", COPY, events, folder / "copy.parquet", json.dumps(TRINO_EVENT.types)]
     copies, imports = [], []
     for _ in range(REPEATS if name in SPEED_CASES else 1):
@@ -120,30 +117,27 @@ def measure(name: str, case: Case, folder: Path) -> bool:
             copies.append(time_python(*copy).seconds)
         imports.append(time_lakebill("import", events, LAKEBILL_LEDGER=ledger))
     again = time_lakebill("import", events, LAKEBILL_LEDGER=ledger)
-    [(stored,)] = Ledger(ledger).connect().sql("SELECT count(*) FROM queries").fetchall()
+    assert Ledger(ledger).connect().sql("SELECT count(*) FROM queries").fetchall() == [
+        (case.events,)
+    ]
+
     seconds = min(imports).seconds
+    ratio = seconds / min(copies) if copies else None
     memory_bytes = max(timing.peak_bytes for timing in [*imports, again])
-    ratio = f" ({seconds / min(copies):.2f}x the copy's {min(copies):.2f} s)" if copies else ""
-    print(
-        f"{name}: {stored:,} events, {format_bytes(events.stat().st_size)}, in {seconds:.2f} s"
-        f"{ratio}; again {again.seconds:.2f} s; peak memory {format_bytes(memory_bytes)}",
-        flush=True,
-    )
-    fast_enough = all(seconds <= MAX_RATIO * copy_seconds for copy_seconds in copies)
-    return stored == case.events and fast_enough and memory_bytes < MAX_MEMORY_BYTES
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--memory", action="store_true", help="run the larger, awkward inputs")
-    parser.add_argument("--folder", type=Path, help="keep the inputs here, and reuse them")
-    arguments = parser.parse_args()
-    cases = MEMORY_CASES if arguments.memory else SPEED_CASES
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = arguments.folder or Path(temporary)
-        met = [measure(name, case, folder) for name, case in cases.items()]
-    sys.exit(0 if all(met) else 1)
+    return [
+        name,
+        format_bytes(events.stat().st_size),
+        f"{seconds:.2f}",
+        figures.held(ratio <= MAX_RATIO, f"{ratio:.2f}x") if ratio else "",
+        f"{again.seconds:.2f}",
+        figures.held(memory_bytes < MAX_MEMORY_BYTES, format_bytes(memory_bytes)),
+    ]
 
 
 if __name__ == "__main__":
-    main()
+    with sheet(__doc__) as figures, tempfile.TemporaryDirectory() as folder:
+        cases = (SPEED_CASES | MEMORY_CASES).items()
+        figures.table(
+            ["Events", "Size", "Import, s", "Times the copy", "Again, s", "Peak memory"],
+            [measure(figures, name, case, Path(folder)) for name, case in cases],
+        )

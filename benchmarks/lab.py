@@ -1,49 +1,45 @@
-"""`lakebill lab` on a new lab of the default size: its wall time, and its servers' peak memory.
+"""The whole lab.
 
-The servers must be downloaded already (`make up` once).
+`lakebill lab` from empty at the default size, on whichever runtime `up` chooses, with the servers
+downloaded already. The targets are 360 s, and 6 GiB for the servers, sampled every 3 s.
 """
 
-import os
-import subprocess
-import sys
-import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 
+from benchmarks.labs import lab_folder
+from benchmarks.sheet import sheet
+from benchmarks.timing import time_lakebill
 from lakebill import stack
 from lakebill.settings import load_settings
 from lakebill.units import GIB, format_bytes
 
-TARGET_SECONDS = 360
-TARGET_MEMORY_BYTES = 6 * GIB
+TARGET_SECONDS, TARGET_MEMORY_BYTES = 360, 6 * GIB
 SAMPLE_SECONDS = 3
 
 
-def main():
-    for name in [name for name in os.environ if name.startswith("LAKEBILL_LAB__")]:
-        del os.environ[name]
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ |= {
-            "LAKEBILL_STATE_DIR": f"{folder}/state",
-            "LAKEBILL_LAB__WORK_DIR": f"{folder}/work",
-            "LAKEBILL_STACK__FIRST_PORT": "18380",
-        }
-        settings = load_settings()
-        peak_bytes, started = 0, time.monotonic()
-        try:
-            with subprocess.Popen([sys.executable, "-m", "lakebill", "lab"]) as lab:
-                while lab.poll() is None:
-                    time.sleep(SAMPLE_SECONDS)
-                    if settings.state_dir.joinpath("connection.toml").exists():
-                        peak_bytes = max(peak_bytes, stack.memory_bytes(settings))
-            wall_seconds = time.monotonic() - started
-        finally:
-            stack.reset(settings)
-
-    print(f"\nwall time: {wall_seconds:.0f} s (target {TARGET_SECONDS} s)")
-    print(f"servers' peak: {format_bytes(peak_bytes)} (target {format_bytes(TARGET_MEMORY_BYTES)})")
-    met = wall_seconds <= TARGET_SECONDS and 0 < peak_bytes <= TARGET_MEMORY_BYTES
-    sys.exit(0 if lab.returncode == 0 and met else 1)
+def main(figures):
+    settings, peak_bytes, started = load_settings(), 0, time.monotonic()
+    start = time_lakebill("up")
+    with ThreadPoolExecutor(1) as pool:
+        lab = pool.submit(time_lakebill, "lab")
+        while wait([lab], SAMPLE_SECONDS).not_done:
+            peak_bytes = max(peak_bytes, stack.memory_bytes(settings))
+    seconds = time.monotonic() - started
+    figures.table(
+        ["Runtime", "First start, s", "In all, s", "Servers' peak", "lakebill's peak"],
+        [
+            [
+                stack.status(settings).runtime,
+                f"{start.seconds:.0f}",
+                figures.held(seconds <= TARGET_SECONDS, f"{seconds:.0f}"),
+                figures.held(peak_bytes <= TARGET_MEMORY_BYTES, format_bytes(peak_bytes)),
+                format_bytes(lab.result().peak_bytes),
+            ]
+        ],
+    )
 
 
 if __name__ == "__main__":
-    main()
+    with sheet(__doc__) as figures, lab_folder():
+        main(figures)

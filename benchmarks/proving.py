@@ -1,25 +1,20 @@
-"""`lakebill prove` against reladiff at its best, on the same Trino and the same tables.
+"""Proving, against reladiff.
 
-Both are timed as commands, start-up included: on two equal tables, and then with one value changed.
-reladiff counts no S3 requests, so the targets are for `--no-requests`. The default is timed too.
-It needs a running lab.
-
-    python -m benchmarks.proving [--rows 5000000] [--no-peer]
+Two Iceberg tables of 5 million rows and 8 columns, on one Trino, are equal or differ in one value.
+`reladiff` 0.6.0 is tuned with `-a hashdiff --bisection-factor 4 --assume-unique-key -j 2`. It
+counts no S3 requests, so the targets are for `--no-requests`: 3x for the verdict, 2x with the
+differing rows, and a peak within 10 MiB of that on 1,000 rows.
 """
 
-import argparse
 import json
-import os
 import re
 import secrets
-import sys
-import tempfile
-from pathlib import Path
 
+from benchmarks.labs import running_lab
 from benchmarks.peers import peer_python
+from benchmarks.sheet import sheet
 from benchmarks.timing import time_lakebill, time_python
 from lakebill.connections.trino import Trino
-from lakebill.settings import load_settings
 from lakebill.units import MIB, format_bytes
 
 PEER = "reladiff[trino]==0.6.0"
@@ -28,6 +23,7 @@ TARGET_SPEED_UPS = {"equal": 3, "changed": 2}
 MEMORY_GROWTH_BYTES = 10 * MIB  # allowed between 1,000 rows and all of them
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "m": 60}
 FILES = 10  # each holds a range of ids, so that reladiff's ranges prune
+ROW_COUNT = 5_000_000
 ROWS = """
     SELECT
         id,
@@ -66,18 +62,9 @@ class Bench:
 
     def reladiff(self, python, before, after):
         user, url = self._new_user()
+        database = url.replace("http", "trino", 1)
         timing = time_python(
-            *(
-                "-m",
-                "reladiff",
-                url.replace("http", "trino", 1),
-                before,
-                after,
-                "-c",
-                "%",
-                "--json",
-            ),
-            *TUNING,
+            *("-m", "reladiff", database, before, after, "-c", "%", "--json", *TUNING),
             python=python,
             COLUMNS=1_000,  # or it wraps its lines
         )
@@ -96,57 +83,34 @@ class Bench:
         return sum(float(number) * SECONDS[unit] for number, unit in parts)
 
 
-def show(name, timing, cpu_seconds, ids):
-    print(
-        f"  {name}: {timing.seconds:.1f} s, {cpu_seconds:.1f} CPU s in Trino, "
-        f"{timing.cpu_seconds:.1f} in the client, {format_bytes(timing.peak_bytes)}; rows {ids}",
-        flush=True,
-    )
+def row(name, timing, cpu_seconds, _ids, speed_up=""):
+    memory = format_bytes(timing.peak_bytes)
+    return [name, f"{timing.seconds:.1f}", speed_up, f"{cpu_seconds:.1f}", memory]
 
 
-def compare(bench, rows, with_peer):
-    python = with_peer and peer_python(bench.folder / "peer", PEER)
-    changed_id = rows * 5 // 7
+def main(figures, settings, folder):
+    bench, python = Bench(settings, folder, "proving"), peer_python(folder / "peer", PEER)
+    bench.trino.run("CREATE SCHEMA proving")
+    changed_id = ROW_COUNT * 5 // 7
     bench.build("small", 1_000)
     for table in ("original", "equal", "changed"):
-        bench.build(table, rows, changed_id if table == "changed" else -1)
+        bench.build(table, ROW_COUNT, changed_id if table == "changed" else -1)
+
     small = bench.lakebill("small", "small", "--no-requests")
-    print("1,000 rows")
-    show("lakebill", *small)
-    met = True
+    rows = [row("1,000 rows: lakebill", *small)]
     for table, target in TARGET_SPEED_UPS.items():
-        print(f"{rows:,} rows, {table}")
-        planted = [str(changed_id)] * 2 if table == "changed" else []
-        show("lakebill", *(ours := bench.lakebill("original", table, "--no-requests")))
-        met &= ours[2] == planted
-        met &= ours[0].peak_bytes <= small[0].peak_bytes + MEMORY_GROWTH_BYTES
-        if with_peer:
-            show("reladiff", *(theirs := bench.reladiff(python, "original", table)))
-            speed_up = theirs[0].seconds / ours[0].seconds
-            print(
-                f"  {speed_up:.1f}x (target {target}x); by Trino's CPU, {theirs[1] / ours[1]:.1f}x"
-            )
-            met &= speed_up >= target
-    print(f"{rows:,} rows, equal, waiting for the traces")
-    show("lakebill", *bench.lakebill("original", "equal"))
-    print(f"load average: {os.getloadavg()[0]:.1f}")
-    return met
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=5_000_000)
-    parser.add_argument("--no-peer", action="store_true")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(load_settings(), Path(folder), f"proving_{secrets.token_hex(3)}")
-        bench.trino.run(f"CREATE SCHEMA {bench.schema}")
-        try:
-            met = compare(bench, options.rows, not options.no_peer)
-        finally:
-            bench.trino.run(f"DROP SCHEMA {bench.schema} CASCADE")
-    sys.exit(0 if met else 1)
+        ours = bench.lakebill("original", table, "--no-requests")
+        theirs = bench.reladiff(python, "original", table)
+        assert ours[2] == ([str(changed_id)] * 2 if table == "changed" else [])
+        speed_up = theirs[0].seconds / ours[0].seconds
+        is_met = speed_up >= target
+        is_met &= ours[0].peak_bytes <= small[0].peak_bytes + MEMORY_GROWTH_BYTES
+        rows.append(row(f"{table}: lakebill", *ours, figures.held(is_met, f"{speed_up:.1f}x")))
+        rows.append(row(f"{table}: reladiff", *theirs))
+    rows.append(row("equal: lakebill, counting requests", *bench.lakebill("original", "equal")))
+    figures.table(["Tables and tool", "Seconds", "Faster", "Trino's CPU, s", "Client's peak"], rows)
 
 
 if __name__ == "__main__":
-    main()
+    with sheet(__doc__) as figures, running_lab() as lab:
+        main(figures, *lab)

@@ -1,141 +1,65 @@
-"""`top` and `trace` on a ledger of 10 million queries, process start included.
+"""Reports on 10 million queries.
 
-    python -m benchmarks.reports [--queries N] [--days N] [--folder DIR]
-
-The first report attributes every query, and is timed apart. With --folder the ledger and its cache
-stay there for the next run.
+The ledger has 90 days, 5,000 shapes, 500 users, and no two texts alike. The first report attributes
+every query and fills the cache; the targets are for those after it, as medians of three runs: 1 s,
+but 0.25 s for `--help`, and 15 s and 5 MB for `report`.
 """
 
-import argparse
 import json
-import os
+import shlex
 import statistics
-import sys
-import tempfile
-from pathlib import Path
 
-from benchmarks.timing import Timing, time_lakebill
-from lakebill.ledger import Ledger
+from benchmarks.busy_estate import busy_estate
+from benchmarks.sheet import sheet
 from lakebill.units import format_bytes
 
-TARGET_SECONDS, HELP_TARGET_SECONDS = 1.0, 0.25
-REPEATS = 3
-ROWS_AT_ONCE = 1_000_000
-
+QUERIES, DAYS, REPEATS = 10_000_000, 90, 3
 KEYS = ("spender", "model", "test", "tile", "dashboard", "user", "team", "table", "shape", "day")
-REPORTS = [
-    *(["top", "--by", key] for key in (*KEYS, "tag:region")),
-    ["top", "--by", "tile", "--json"],
-    ["top", "--by", "model", "--since", "2026-07-01T06:00", "--until", "2026-07-20T18:00"],
-    ["trace", "Card 1", "--days", "7"],
-    ["trace", "Card 1"],
-    ["trace", "model_7", "--days", "7"],
-    ["diff"],
-    ["top", "--by", "team", "--plan", "cluster", "--days", "30"],
-]
-
-# 5,000 shapes, the low numbers far commoner, and no two texts alike: 30% dbt, 40% Metabase tiles
-# with a hash that differs on every execution, 10% Airflow and 20% unlabelled, from 500 users.
-QUERIES = """
-SELECT
-    'trino' AS source,
-    strftime(at_time, '%Y%m%d_%H%M%S_') || i AS query_id,
-    at_time AS created_at,
-    'finished' AS state,
-    'select' AS statement_type,
-    CASE
-        WHEN tool < 3 THEN '/* {{"app": "dbt", "dbt_version": "1.12.0", "profile_name": "shop", '
-            || '"target_name": "prod", "node_id": "'
-            || if(tool = 0, 'test.shop.unique_' || model || '_id.0a1b', 'model.shop.' || model)
-            || '"}} */' || chr(10)
-        WHEN tool < 7 THEN '-- Metabase:: userID: ' || person || ' queryType: MBQL queryHash: '
-            || sha256(i::TEXT) || ' dashboardID: ' || shape // 100
-            || ' cardID: ' || shape // 3 || chr(10)
-        ELSE ''
-    END || 'select store_id, sum(amount) as total_' || shape || ' from "lake"."marts"."'
-        || model || '" f join dim_date d on f.date_key = d.date_key where d.day >= date '''
-        || at_time::DATE || ''' and store_id in (' || i || ', 12) group by 1 limit 100'
-        AS query_text,
-    if(tool < 3, 'dbt', 'person' || person || '@example.com') AS user_name,
-    CASE WHEN tool < 3 THEN 'dbt-trino-1.11.0' WHEN tool = 7 THEN 'airflow' END AS client,
-    CASE WHEN tool = 7 THEN '{{"dag_id": "dag_' || shape // 100 || '", "task_id": "load", '
-        || '"dag_run_id": "' || at_time || '"}}' END AS client_info,
-    ['region=' || person % 7] AS tags,
-    (10 ** (6 + hash(i, 'bytes') % 5000 / 1000))::BIGINT AS scanned_bytes,
-    hash(i, 'cpu') % 5000 / 1000 AS cpu_seconds,
-    hash(i, 'wall') % 9000 / 1000 AS wall_seconds,
-    'lake.marts.' || model AS table_name
-FROM (
-    SELECT
-        i,
-        TIMESTAMP '2026-07-01' + to_microseconds(i * {step_microseconds}) AS at_time,
-        floor(5000 * (hash(i, 'shape') % 1000000 / 1e6) ** 2)::INTEGER AS shape,
-        shape % 10 AS tool,
-        'model_' || shape // 10 AS model,
-        hash(i, 'person') % 500 AS person
-    FROM range({start}, {stop}) AS numbers(i)
-)"""
-
-SCANS = """
-SELECT source, query_id, created_at, unnest([table_name, 'lake.marts.dim_date']) AS table_name,
-    unnest([scanned_bytes - 1000, 1000]) AS scanned_bytes
-FROM made"""
+TARGET_SECONDS = {
+    "--help": 0.25,
+    **{f"top --by {key}": 1 for key in (*KEYS, "tag:region")},
+    "top --by model --since 2026-07-01T06:00 --until 2026-07-20T18:00": 1,
+    "top --by team --plan cluster --days 30": 1,
+    "trace 'Card 1' --days 7": 1,
+    "trace 'Card 1'": 1,
+    "trace model_7 --days 7": 1,
+    "diff": 1,
+    "report": 15,
+}
+TARGET_PAGE_BYTES = 5_000_000
 
 
-def make_estate(folder: Path, queries: int, days: int) -> None:
-    ledger, step = Ledger(folder / "ledger"), days * 86_400_000_000 // queries
-    with ledger.session() as db:
-        for start in range(0, queries, ROWS_AT_ONCE):
-            stop = min(start + ROWS_AT_ONCE, queries)
-            rows = QUERIES.format(start=start, stop=stop, step_microseconds=step)
-            db.execute(f"CREATE OR REPLACE TABLE made AS {rows}")
-            ledger.merge("queries", db, db.sql("SELECT * EXCLUDE (table_name) FROM made"))
-            ledger.merge("scans", db, db.sql(SCANS))
-    (folder / "cost/bi").mkdir(parents=True)
-    cards = [{"id": card, "name": f"Card {card}", "view_count": card} for card in range(1_700)]
-    (folder / "cost/bi/metabase-cards.json").write_text(json.dumps(cards))
-    (folder / "cost/owners.toml").write_text(
-        "".join(
-            f'[[owners]]\nteam = "team {n}"\nmodels = ["model_{n}*"]\n'
-            f'dashboards = ["metabase:{n}"]\nusers = ["person{n}*"]\n'
-            for n in range(50)
+def folder_bytes(folder):
+    return sum(path.stat().st_size for path in folder.rglob("*.parquet"))
+
+
+def main(figures, folder, run):
+    ledger_bytes = folder_bytes(folder / "ledger")
+    cold = run("top", "--json")
+    assert json.loads(cold.output)["total"]["queries"] == QUERIES
+    figures.say(
+        f"The first report takes {cold.seconds:.0f} s and {format_bytes(cold.peak_bytes)}. It "
+        f"leaves a cache of {format_bytes(folder_bytes(folder / 'ledger/cache'))} beside the "
+        f"ledger's {format_bytes(ledger_bytes)}."
+    )
+
+    rows = []
+    for command, target in TARGET_SECONDS.items():
+        first, *later = (run(*shlex.split(command)).seconds for _ in range(1 + REPEATS))
+        median = statistics.median(later)
+        rows.append(
+            [f"`{command}`", f"{first:.2f}", figures.held(median <= target, f"{median:.2f}")]
         )
+    figures.table(["Command", "First time, s", "After that, s"], rows)
+
+    page_bytes = (folder / "report.html").stat().st_size
+    max((folder / "ledger/queries").iterdir()).touch()
+    figures.say(
+        f"The page is {figures.held(page_bytes < TARGET_PAGE_BYTES, format_bytes(page_bytes))}. "
+        f"After the last day's queries change, `top` takes {run('top').seconds:.1f} s."
     )
 
 
-def run(folder: Path, *arguments: str) -> Timing:
-    return time_lakebill(*arguments, cwd=folder, LAKEBILL_LEDGER="ledger")
-
-
-def main(folder: Path, queries: int, days: int) -> bool:
-    if not (folder / "cost").exists():
-        make_estate(folder, queries, days)
-    was_cached = (folder / "ledger/cache").exists()
-    cold = run(folder, "top", "--json")
-    print(f"{json.loads(cold.output)['total']['queries']:,} queries; load {os.getloadavg()[0]:.1f}")
-    if not was_cached:
-        memory = format_bytes(cold.peak_bytes)
-        print(f"First report, with no cache: {cold.seconds:.1f} s, {memory}")
-
-    met = True
-    print(f"{'first':>6} {'median':>6}  seconds")
-    for arguments in (["--help"], *REPORTS):
-        first, *later = (run(folder, *arguments).seconds for _ in range(1 + REPEATS))
-        median = statistics.median(later)
-        is_met = median <= (HELP_TARGET_SECONDS if arguments == ["--help"] else TARGET_SECONDS)
-        print(f"{first:6.2f} {median:6.2f}  {' '.join(arguments)}{'' if is_met else '  MISSED'}")
-        met &= is_met
-    max((folder / "ledger/queries").iterdir()).touch()
-    print(f"{run(folder, 'top').seconds:6.2f} {'':6}  top, after the last day's queries changed")
-    return met
-
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--queries", type=int, default=10_000_000)
-    parser.add_argument("--days", type=int, default=90)
-    parser.add_argument("--folder", type=Path)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        chosen = (options.folder or Path(scratch)).absolute()
-        sys.exit(0 if main(chosen, options.queries, options.days) else 1)
+    with sheet(__doc__) as figures, busy_estate(QUERIES, DAYS) as estate:
+        main(figures, *estate)

@@ -1,20 +1,21 @@
-"""Eight queries alone, then all at once: S3 requests by traces, and by subtracting counters.
+"""S3 requests of eight queries at once.
 
-Needs a stack that nothing else is using.
+Each query runs alone, then all eight together. Their traced requests must be equal, by table and
+operation. The counter columns are the usual method: the store's counters after a query, less those
+before it. Its error varies from run to run, with how the queries overlap.
 """
 
-import sys
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from lakebill import meter, stack
+from benchmarks.labs import running_lab
+from benchmarks.sheet import sheet
+from lakebill import meter
 from lakebill.connections.trino import Trino
 from lakebill.ledger import Ledger
 from lakebill.meter.counters import read_counters
-from lakebill.settings import load_settings
-from lakebill.terminal import print_table
 
 SCHEMA = "requests_per_query"
 TABLES = {
@@ -105,29 +106,26 @@ def traced(lines, asked):
     return requests
 
 
-def main():
-    stack.up(load_settings())
-    found = compare(load_settings())
-    print_table(
-        ["query", "traced alone", "traced at once", "counters alone", "counters at once", "error"],
-        (
-            [
-                name,
-                str(found.traced_alone[name].total()),
-                str(found.traced_together[name].total()),
-                str(alone := found.subtracted_alone[name]),
-                str(together := found.subtracted_together[name]),
-                f"{together / alone - 1:+,.0%}",
-            ]
-            for name in QUERIES
-        ),
+def main(figures, settings):
+    found, rows = compare(settings), []
+    for name in QUERIES:
+        alone, together = found.traced_alone[name], found.traced_together[name]
+        by_counters = found.subtracted_alone[name], found.subtracted_together[name]
+        error = f"{by_counters[1] / by_counters[0] - 1:+,.0%}"
+        at_once = figures.held(together == alone, together.total())
+        rows.append([name, alone.total(), at_once, *by_counters, error])
+    figures.table(
+        ["Query", "Traced, alone", "At once", "Counters, alone", "At once", "Their error"], rows
     )
-    print(
-        f"At once, the store counted {found.together_by_counters}:", dict(found.together_by_maker)
+    by_maker = found.together_by_maker
+    figures.say(
+        f"The store counted {found.together_by_counters} requests for the eight together: "
+        f"{by_maker['query']} traced to queries, {by_maker['worker_pools']} to worker pools,\nand "
+        f"a remainder of {figures.held(by_maker['remainder'] >= 0, by_maker['remainder'])}. "
+        f"Subtracting counters bills them for {sum(found.subtracted_together.values()):,}."
     )
-    print(f"Subtracting counters bills the eight for {sum(found.subtracted_together.values())}.")
-    return found.traced_alone != found.traced_together or found.together_by_maker["remainder"] < 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with sheet(__doc__) as figures, running_lab() as (settings, _):
+        main(figures, settings)

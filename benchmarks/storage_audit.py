@@ -1,36 +1,27 @@
-"""`lakebill storage` beside two other ways to find a lake's orphans, on a stack of its own.
+"""A storage audit, against two other ways to find orphans.
 
-The lake has 89 tables of 76 commits each, 393 dropped tables and about 64,000 objects. lakebill is
-timed as a command, start-up included. The peers are timed once they are imported and connected.
-
-    python -m benchmarks.storage_audit [--keep DIR] [--peer trino|zamboni|none]
+The lake has 89 tables of 76 commits each, and 393 dropped tables. lakebill is timed as a command,
+and the peers once they are imported and connected. All must find the same orphans. The targets are
+8x against Trino, 5x against `iceberg-zamboni` 0.7.0, and no file read twice.
 """
 
-import argparse
 import json
-import os
 import subprocess
-import sys
-import tempfile
 import time
-from collections import Counter
-from pathlib import Path
-from urllib.request import urlopen
 
-from prometheus_client.parser import text_string_to_metric_families
-
+from benchmarks.labs import running_lab
 from benchmarks.peers import peer_python
+from benchmarks.sheet import sheet
 from benchmarks.storage_lake import DATA, data_file, table_files
-from lakebill import stack
+from benchmarks.timing import time_lakebill
 from lakebill.connections.calls import in_parallel
 from lakebill.connections.catalog import open_catalog
 from lakebill.connections.store import s3_bucket
 from lakebill.connections.trino import Trino
-from lakebill.settings import load_settings
+from lakebill.meter.counters import read_counters
 
 TABLES, COMMITS, OVERWRITE_AT, ORPHANS = 89, 76, 41, 56
 DROPPED_TABLES, DROPPED_COMMITS, RAW_FILES, OTHER_FILES = 393, 18, 3_458, 861
-TARGET_SPEED_UPS = {"trino": 8, "zamboni": 5}
 REFERENCE_QUERIES = (
     'SELECT file_path FROM bench."{}$files"',
     'SELECT data_file.file_path FROM bench."{}$all_entries"',
@@ -54,8 +45,6 @@ print(json.dumps([time.monotonic() - started, orphans]))
 
 def build(settings):
     catalog, bucket = open_catalog(settings), s3_bucket(settings.catalog_properties, "lake")
-    if catalog.namespace_exists("bench"):
-        return
     pointers = {}
 
     def table(name, commits, overwrite_at=None):
@@ -85,31 +74,6 @@ def build(settings):
         catalog.register_table(("bench", f"t{number}"), pointers[f"t{number}"])
 
 
-def store_requests(settings):
-    time.sleep(0.5)  # counters rise after the answer is sent
-    requests = Counter()
-    with urlopen(settings.store_metrics_url) as answer:
-        for family in text_string_to_metric_families(answer.read().decode()):
-            for sample in family.samples:
-                if sample.name == "SeaweedFS_s3_request_total":
-                    requests[sample.labels["type"]] += int(sample.value)
-    return requests
-
-
-def with_lakebill():
-    started = time.monotonic()
-    audit = json.loads(
-        subprocess.check_output([sys.executable, "-m", "lakebill", "storage", "--json"])
-    )
-    seconds = time.monotonic() - started
-    orphans = {
-        table["table"]: [found["objects"], found["bytes"]]
-        for table in audit["tables"]
-        if (found := table["classes"].get("orphan"))
-    }
-    return seconds, orphans, audit
-
-
 def with_trino(settings, _):
     trino, bucket = Trino(settings), s3_bucket(settings.catalog_properties, "lake")
     tables = [name for (name,) in trino.run("SHOW TABLES FROM bench").rows]
@@ -134,50 +98,46 @@ def with_zamboni(settings, folder):
     return json.loads(subprocess.check_output([python, "-c", ZAMBONI], input=catalog, text=True))
 
 
-def compare(settings, folder, peers):
-    before = store_requests(settings)
-    seconds, orphans, audit = with_lakebill()
-    counted = dict(store_requests(settings) - before)
-    print(f"lakebill: {seconds:.1f} s for {audit['total']['objects']:,} objects")
-    print(f"  its S3 requests: {audit['requests']}; by the store's counters: {counted}")
+PEERS = {
+    "Five Trino metadata queries a table, and a listing": (with_trino, 8),
+    "zamboni's orphan preview, called as a library": (with_zamboni, 5),
+}
+
+
+def settled_counters(settings):
+    time.sleep(0.5)  # they rise after the answer is sent
+    return read_counters(settings.store_metrics_url)
+
+
+def main(figures, settings, folder):
+    build(settings)
+    before = settled_counters(settings)
+    ours = time_lakebill("storage", "--json")
+    counted, audit = settled_counters(settings).since(before).requests, json.loads(ours.output)
+    orphans = {
+        table["table"]: [found["objects"], found["bytes"]]
+        for table in audit["tables"]
+        if (found := table["classes"].get("orphan"))
+    }
+    assert audit["classes"]["orphan"]["objects"] == TABLES * ORPHANS
+    assert not audit["doubts"]
+
+    rows = [["`lakebill storage`", f"{ours.seconds:.1f}", ""]]
+    for name, (find_orphans, target) in PEERS.items():
+        seconds, theirs = find_orphans(settings, folder)
+        assert theirs == orphans
+        speed_up = seconds / ours.seconds
+        rows.append([name, f"{seconds:.1f}", figures.held(speed_up >= target, f"{speed_up:.1f}x")])
+    figures.table(["Method", "Seconds", "Times lakebill's"], rows)
+
     # One metadata file a table, a list and a manifest a commit, and two questions about the bucket.
-    met = counted["GET"] <= TABLES * (1 + 2 * COMMITS) + 2
-    met &= audit["classes"]["orphan"]["objects"] == TABLES * ORPHANS and not audit["doubts"]
-    for name in peers:
-        peer_seconds, theirs = {"trino": with_trino, "zamboni": with_zamboni}[name](
-            settings, folder
-        )
-        speed_up, target = peer_seconds / seconds, TARGET_SPEED_UPS[name]
-        print(
-            f"{name}: {peer_seconds:.1f} s, {speed_up:.1f}x lakebill's time (target {target}x); "
-            f"same orphans: {theirs == orphans}"
-        )
-        met &= speed_up >= target and theirs == orphans
-    print(f"load average: {os.getloadavg()[0]:.1f}")
-    return met
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--keep", type=Path, help="build the lake here, and reuse it next time")
-    parser.add_argument("--peer", choices=[*TARGET_SPEED_UPS, "none"], help="default: both")
-    options = parser.parse_args()
-    peers = [name for name in TARGET_SPEED_UPS if options.peer in (None, name)]
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = (options.keep or Path(scratch)).absolute()
-        os.environ |= {
-            "LAKEBILL_STATE_DIR": f"{folder}/state",
-            "LAKEBILL_LEDGER": f"{folder}/state/ledger",
-            "LAKEBILL_STACK__FIRST_PORT": "18780",
-        }
-        try:
-            stack.up(load_settings())
-            build(load_settings())
-            met = compare(load_settings(), folder, peers)
-        finally:
-            (stack.down if options.keep else stack.reset)(load_settings())
-    sys.exit(0 if met else 1)
+    gets = figures.held(counted["GET"] <= TABLES * (1 + 2 * COMMITS) + 2, f"{counted['GET']:,}")
+    figures.say(
+        f"Of {audit['total']['objects']:,} objects, {TABLES * ORPHANS:,} are orphans. The store "
+        f"counted {gets} GET and {counted['LIST']} LIST requests for the audit."
+    )
 
 
 if __name__ == "__main__":
-    main()
+    with sheet(__doc__) as figures, running_lab() as lab:
+        main(figures, *lab)

@@ -1,34 +1,27 @@
-"""`lakebill storage --inventory` on one and five million objects: its time and peak memory.
+"""A storage audit from an S3 inventory.
 
-Two fifths of the objects are named by real manifests, which go in a scratch bucket of the running
-lab's store (`make up`). The rest are orphans, dropped tables' files and other people's.
-
-    python -m benchmarks.storage_inventory [--keep DIR]
+Real manifests name two fifths of the objects in a CSV inventory. The rest are orphans, dropped
+tables' files and other people's. The targets are 2 GiB, and at most 1.25x the time for each object
+at the larger size.
 """
 
-import argparse
 import gzip
 import json
-import os
-import sys
-import tempfile
 import uuid
-from contextlib import suppress
 from itertools import islice
-from pathlib import Path
 
 from pyiceberg.catalog import load_catalog
 
+from benchmarks.labs import running_lab
+from benchmarks.sheet import sheet
 from benchmarks.storage_lake import data_file, table_files
 from benchmarks.timing import time_lakebill
 from lakebill.connections.store import Stores
-from lakebill.settings import load_settings
 from lakebill.units import GIB, format_bytes
 
-BUCKET = "scratch-inventory"
 SIZES = (1_000_000, 5_000_000)
 TARGET_MEMORY_BYTES = 2 * GIB
-TARGET_GROWTH = 1.25  # in time for each object, from the small size to the large
+TARGET_GROWTH = 1.25
 COMMITS, FILES_PER_COMMIT, ROWS_PER_PART = 10, 1_000, 1_000_000
 LIVE = COMMITS * FILES_PER_COMMIT
 GROUP = {
@@ -74,60 +67,42 @@ def write_inventory(folder, objects):
     (folder / "manifest.json").write_text(json.dumps(manifest | {"files": files}))
 
 
-def measure(size, folder, prefix, s3_properties):
+def audit(size, folder, s3_properties):
     properties = s3_properties | {"type": "sql", "uri": f"sqlite:///{folder}/catalog.db"}
-    groups = size // sum(GROUP.values())
-    if not (folder / "manifest.json").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "catalog.db").unlink(missing_ok=True)
-        catalog = load_catalog("bench", **properties)
-        catalog.create_namespace("ns")
-        write_inventory(folder, uris(prefix, groups, Stores(s3_properties), catalog))
-    audit = time_lakebill(
+    prefix, groups = f"s3://lake/{size}", size // sum(GROUP.values())
+    folder.mkdir()
+    catalog = load_catalog("bench", **properties)
+    catalog.create_namespace("ns")
+    write_inventory(folder, uris(prefix, groups, Stores(s3_properties), catalog))
+    timing = time_lakebill(
         *("storage", "--prefix", prefix, "--inventory", "manifest.json", "--json"),
         cwd=folder,
-        LAKEBILL_LEDGER="ledger",
+        LAKEBILL_STATE_DIR="state",
         LAKEBILL_CATALOG="bench",
         LAKEBILL_CATALOG_PROPERTIES=json.dumps(properties),
     )
-    seconds, peak_bytes = audit.seconds, audit.peak_bytes
-
-    classes = json.loads(audit.output)["classes"]
-    right = all(classes[name]["objects"] == count * groups for name, count in GROUP.items())
-    print(f"{size:,} objects: {seconds:.1f} s, peak {format_bytes(peak_bytes)}, all right: {right}")
-    return seconds / size, right and peak_bytes < TARGET_MEMORY_BYTES
+    classes = json.loads(timing.output)["classes"]
+    assert all(classes[name]["objects"] == count * groups for name, count in GROUP.items())
+    return timing
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--keep", type=Path, help="keep the input here, and its bucket, for reuse")
-    keep = parser.parse_args().keep
-    properties = {
-        k: v for k, v in load_settings().catalog_properties.items() if k.startswith("s3.")
-    }
-    if "s3.endpoint" not in properties:
-        sys.exit("Run this in a lab, after `make up`.")
-    store, results = Stores(properties).s3, []
-    with suppress(
-        store.client.exceptions.BucketAlreadyExists, store.client.exceptions.BucketAlreadyOwnedByYou
-    ):
-        store.client.create_bucket(Bucket=BUCKET)
-    try:
-        for size in SIZES:
-            with tempfile.TemporaryDirectory() as scratch:
-                folder = (keep or Path(scratch)).absolute() / str(size)
-                results.append(measure(size, folder, f"s3://{BUCKET}/{size}", properties))
-    finally:
-        if not keep:
-            store.delete([found.uri for found in store.objects(f"s3://{BUCKET}")])
-            store.client.delete_bucket(Bucket=BUCKET)
-    growth = results[-1][0] / results[0][0]
-    print(
-        f"time for each object: {growth:.2f}x at the larger size (target {TARGET_GROWTH}x at most)"
+def main(figures, settings, folder):
+    s3_properties = {k: v for k, v in settings.catalog_properties.items() if k.startswith("s3.")}
+    timings = {size: audit(size, folder / str(size), s3_properties) for size in SIZES}
+    allowed_seconds_each = TARGET_GROWTH * timings[SIZES[0]].seconds / SIZES[0]
+    figures.table(
+        ["Objects", "Seconds", "Peak memory"],
+        (
+            [
+                f"{size:,}",
+                figures.held(run.seconds <= allowed_seconds_each * size, f"{run.seconds:.1f}"),
+                figures.held(run.peak_bytes < TARGET_MEMORY_BYTES, format_bytes(run.peak_bytes)),
+            ]
+            for size, run in timings.items()
+        ),
     )
-    print(f"load average: {os.getloadavg()[0]:.1f}")
-    sys.exit(0 if growth <= TARGET_GROWTH and all(met for _, met in results) else 1)
 
 
 if __name__ == "__main__":
-    main()
+    with sheet(__doc__) as figures, running_lab() as lab:
+        main(figures, *lab)

@@ -4,7 +4,9 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 
 MAXRSS_UNIT_BYTES = 1 if sys.platform == "darwin" else 1024
@@ -14,8 +16,14 @@ MAXRSS_UNIT_BYTES = 1 if sys.platform == "darwin" else 1024
 class Timing:
     seconds: float
     cpu_seconds: float
-    peak_bytes: int  # starts from the parent's, so make large inputs in another process
+    peak_bytes: int
     output: str
+
+
+def apart(function, *arguments):
+    """Make a large input in another process: a child's peak memory starts from its parent's."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def time_python(

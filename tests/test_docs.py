@@ -27,6 +27,21 @@ def test_a_page_links_only_to_files_that_exist(page):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_links_only_to_headings_that_exist(page):
+    def anchors(path):
+        headings = re.findall(r"^#+ (.+)", path.read_text().lower(), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings}
+
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text())
+
+    assert [
+        (file, anchor)
+        for file, anchor in links
+        if anchor not in anchors(page.parent / (file or page.name))
+    ] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_page_shows_only_options_that_exist(page):
     shown = re.findall(r"(?:^|`)lakebill (\w+)([^`\n#|]*)", page.read_text(), re.MULTILINE)
     used = {
