@@ -100,7 +100,7 @@ def open_lab() -> Iterator[Lab]:
         raise LakebillError(
             "Another step is running in this lab, and would spoil the meters. Wait for it to end."
         ) from None
-    with held, _blaming_the_stack(settings):
+    with held, stack.watching(settings):
         notebook = Notebook.read(settings.state_dir / NOTEBOOK_FILE, retailer, digest)
         yield Lab(_on_its_own_servers(settings), notebook)
 
@@ -110,16 +110,3 @@ def _on_its_own_servers(settings: Settings) -> Settings:
     own = read_toml(settings.state_dir / CONNECTION_FILE)
     unmerged = {"catalog_properties": own["catalog_properties"]}
     return load_settings(**own).model_copy(update=unmerged)
-
-
-@contextmanager
-def _blaming_the_stack(settings: Settings) -> Iterator[None]:
-    """Each client library fails in its own way when the disk fills or a server dies."""
-    try:
-        yield
-    except Exception as error:
-        stack.check_disk(settings.state_dir)
-        status = stack.status(settings)
-        if status and status.problems:
-            raise LakebillError(" ".join(status.problems)) from error
-        raise

@@ -12,13 +12,12 @@ from lakebill.stack.lifecycle import (
     up,
     vacuum,
 )
-from lakebill.stack.preflight import check_disk
 from lakebill.stack.sources import write_lab
+from lakebill.stack.watch import watching
 
 __all__ = [
     "ServiceStatus",
     "Status",
-    "check_disk",
     "disk_bytes",
     "down",
     "exists",
@@ -27,5 +26,6 @@ __all__ = [
     "status",
     "up",
     "vacuum",
+    "watching",
     "write_lab",
 ]

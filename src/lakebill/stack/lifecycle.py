@@ -127,6 +127,12 @@ def status(settings: Settings) -> Status | None:
     return Status(site.identity.runtime, catalog_kind, config.trino_url(site), services)
 
 
+def has_lost_a_server(settings: Settings) -> bool:
+    """One that the lab cannot do without. This asks no server anything, so it is cheap."""
+    processes = _runtime(_started_site(settings)).processes()
+    return not all(process.running for name, process in processes.items() if name != "collector")
+
+
 def vacuum(settings: Settings) -> None:
     """Compact the store's volumes, and return once deleted objects take no disk."""
     store.vacuum(_started_site(settings))

@@ -17,13 +17,16 @@ NEEDED_MIB |= dict.fromkeys(TRINO_NODES, 700)
 LEAST_FREE_DISK_MIB = 256  # below this, stack/seaweedfs/options has the store refuse writes
 
 
-def check_disk(folder: Path) -> None:
+def is_disk_full(folder: Path) -> bool:
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    free_bytes = shutil.disk_usage(nearest).free
-    if free_bytes < LEAST_FREE_DISK_MIB * MIB:
+    return shutil.disk_usage(nearest).free < LEAST_FREE_DISK_MIB * MIB
+
+
+def check_disk(folder: Path) -> None:
+    if is_disk_full(folder):
         raise LakebillError(
-            f"The disk that holds {folder} is full: {format_bytes(free_bytes)} is free, and the "
-            f"lab needs over {LEAST_FREE_DISK_MIB} MiB. Make room, then run this again."
+            f"The disk that holds {folder} is full: the lab needs {LEAST_FREE_DISK_MIB} MiB to "
+            "spare. Make room, then run this again."
         )
 
 
