@@ -23,3 +23,10 @@ def test_the_step_that_a_rest_catalog_refuses_is_named(tmp_path):
     assert not check.ok
     assert "Cannot list the tables in sales" in check.detail
     assert "LIST_TABLES" in check.detail
+
+
+def test_a_password_in_the_catalogs_uri_is_not_shown(tmp_path):
+    properties = {"uri": "mysql://ana:hun/ter@2@localhost/iceberg"}  # and no `type`
+    settings = load_settings(state_dir=tmp_path, catalog="own", catalog_properties=properties)
+
+    assert "uri: mysql://localhost/iceberg." in check_catalog(settings).detail

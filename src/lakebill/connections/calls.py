@@ -1,5 +1,6 @@
 """Making many remote calls at once, and saying briefly why one failed."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,6 +10,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 THREADS = 16
+
+_URL_CREDENTIALS = re.compile(r"(?<=://)[^\s/:]*:\S*@")
 
 
 def in_parallel(
@@ -26,4 +29,6 @@ def in_parallel(
 
 
 def first_line(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+    """Clients quote their URLs whole, so a user and password in one are left out."""
+    line = str(error).strip().partition("\n")[0].rstrip(".")
+    return _URL_CREDENTIALS.sub("", line) or type(error).__name__
