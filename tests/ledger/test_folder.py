@@ -153,3 +153,12 @@ def test_git_does_not_pick_up_a_ledger_in_a_users_repository(ledger, tmp_path):
     subprocess.run(["git", "init", "--quiet"], cwd=tmp_path, check=True)
 
     assert subprocess.check_output(["git", "status", "--porcelain"], cwd=tmp_path) == b""
+
+
+@pytest.mark.parametrize(("own", "expected"), [(None, "*\n"), (".env\n", ".env\n")])
+def test_a_new_ledger_is_ignored_by_git_unless_its_folder_has_rules(ledger, own, expected):
+    ledger.folder.mkdir()
+    if own:
+        (ledger.folder / ".gitignore").write_text(own)
+    with ledger.writing():
+        assert (ledger.folder / ".gitignore").read_text() == expected

@@ -59,3 +59,9 @@ def test_a_new_series_beside_the_old_one_is_no_gap(poll, servers):
     poll()
     servers.run(0, series="fresh")
     assert poll() == (1, 0)
+
+
+def test_a_ledger_that_starts_with_an_empty_poll_is_its_owners_alone(poll, ledger):
+    assert poll() == (0, 0)
+    for folder in (ledger.folder, ledger.folder / "journal"):
+        assert folder.stat().st_mode & 0o777 == 0o700

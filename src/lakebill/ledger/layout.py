@@ -46,7 +46,9 @@ def check_format(folder: Path) -> None:
 def mark_format(folder: Path) -> None:
     if not (folder / FORMAT_FILE).exists():
         # A ledger holds SQL text, and is by default inside the user's own repository.
-        (folder / ".gitignore").write_text("*\n")
+        if not (folder / ".gitignore").exists():
+            with replacing(folder / ".gitignore") as draft:
+                draft.write_text("*\n")
         with replacing(folder / FORMAT_FILE) as draft:
             draft.write_text(f"{FORMAT_VERSION}\n")
 

@@ -78,6 +78,8 @@ def poll(coordinator: Coordinator, ledger: Ledger) -> tuple[Tally, Gap | None]:
         if missed != 0:
             gap = Gap(coordinator.address, last.polled_at, now.polled_at, missed)
             ledger.add("gaps", [dataclasses.asdict(gap)])
+    for folder in (ledger.folder, path.parent):  # an idle Trino's first poll makes them
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with replacing(path) as draft:
         draft.write_text(now.model_dump_json())
     return tally, gap
