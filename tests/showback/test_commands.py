@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 from lakebill.cli import app
 from lakebill.errors import LakebillError
 from tests.estate import GB
+from tests.ledger.full_disk import files_limited_to
 
 DAY = 86_400
 REPORTS = [
@@ -79,3 +80,11 @@ def test_an_empty_ledger_says_how_to_fill_it(lakebill):
     done = lakebill("top", "--json")
     assert done.returncode == 2
     assert "lakebill import" in json.loads(done.stdout)["error"]
+
+
+@pytest.mark.parametrize("size_bytes", [0, 2_000], ids=["in Python", "in DuckDB"])
+def test_a_cache_that_fills_the_disk_is_named_and_the_next_report_is_right(run, size_bytes):
+    message = "Cannot write to the cache in .*: File too large"
+    with pytest.raises(LakebillError, match=message), files_limited_to(size_bytes):
+        run("top")
+    assert json.loads(run("top", "--json"))["total"]["scanned_bytes"] == 301 * GB

@@ -10,6 +10,7 @@ from lakebill import sweep
 from lakebill.connections.store import StoreError
 from lakebill.errors import LakebillError
 from tests.lakes.lake import rows
+from tests.ledger.full_disk import files_limited_to
 
 
 class Killed(BaseException):
@@ -210,3 +211,16 @@ def test_the_default_grace_is_seven_days_and_covers_a_whole_dropped_folder(local
     assert {each.uri for each in sweep.plan(lake.settings, sole_owner=True).planned} == {
         old
     } | quiet
+
+
+def test_a_full_disk_is_named_and_leaves_the_log_in_whole_lines(local_lake):
+    local_lake.orphan(local_lake.create("t"))
+    plan = local_lake.plan()
+    with pytest.raises(LakebillError, match="Cannot write the plan"), files_limited_to(50):
+        local_lake.plan()
+    with pytest.raises(LakebillError, match=r"the log .* stopped part-way"), files_limited_to(50):
+        sweep.apply(local_lake.settings, plan.path)
+
+    assert sweep.apply(local_lake.settings, plan.path).objects == 1
+    lines = plan.path.with_suffix(".json.log").read_text().splitlines()
+    assert json.loads(lines[0])["event"] == "start apply"

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -13,8 +13,9 @@ from typing import Any
 
 import duckdb
 
+from lakebill.errors import LakebillError
 from lakebill.files import replacing
-from lakebill.ledger import Ledger, parquet
+from lakebill.ledger import Ledger, disk, parquet
 
 BATCH_BYTES = 32 * 2**20  # of the ledger's query files, about half a million queries
 VARIANTS_KEPT = 3  # so that switching between two plans or projects rebuilds nothing
@@ -74,12 +75,23 @@ def keep(rows: duckdb.DuckDBPyRelation, path: Path, layout: Layout = COMPACT) ->
     """Write the file unless another report just has: that one may be halfway through reading it."""
     from filelock import FileLock
 
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_name(".lock")):
+    with writing_to(path.parent), FileLock(path.with_name(".lock")):
         if not is_kept(path):
             with replacing(path) as draft:
                 rows.write_parquet(str(draft), **layout)
             evict(path, VARIANTS_KEPT)
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
+    except (OSError, duckdb.IOException) as error:
+        raise LakebillError(
+            f"Cannot write to the cache in {folder}: {disk.cause(error)}. "
+            "Check its disk's space and permissions, and run this again."
+        ) from error
 
 
 def evict(path: Path, kept: int) -> None:

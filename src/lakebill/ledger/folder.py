@@ -2,7 +2,6 @@
 
 import errno
 import os
-import re
 import shutil
 import tempfile
 import uuid
@@ -16,7 +15,7 @@ from typing import Any
 import duckdb
 
 from lakebill.errors import LakebillError
-from lakebill.ledger import layout, parquet
+from lakebill.ledger import disk, layout, parquet
 from lakebill.ledger.selection import Selection
 from lakebill.ledger.tables import TABLES
 from lakebill.ledger.writer import FULL_PART_BYTES, Merged, Writer
@@ -177,24 +176,19 @@ class Ledger:
                 lock.release()
         except OSError as error:
             if error.errno in _DISK_ERRORS:
-                raise self._cannot_write(str(error.strerror)) from error
+                raise self._cannot_write(error) from error
             raise
         except duckdb.Error as error:
             self.verify()
             if isinstance(error, duckdb.IOException | duckdb.OutOfMemoryException):
-                raise self._cannot_write(_cause(error)) from error
+                raise self._cannot_write(error) from error
             raise
 
-    def _cannot_write(self, cause: str) -> LakebillError:
+    def _cannot_write(self, error: OSError | duckdb.Error) -> LakebillError:
         return LakebillError(
-            f"Cannot write to the ledger in {self.folder}: {cause}. What it held is safe. "
-            "Check its disk's space and permissions, and run this again."
+            f"Cannot write to the ledger in {self.folder}: {disk.cause(error)}. "
+            "What it held is safe. Check its disk's space and permissions, and run this again."
         )
-
-
-def _cause(error: duckdb.Error) -> str:
-    code = re.search(r'"errno":"(\d+)"', str(error))
-    return os.strerror(int(code[1])) if code else str(error).partition("\n")[0]
 
 
 def _select(db: duckdb.DuckDBPyConnection, name: str, paths: Iterable[Path]) -> str:

@@ -6,7 +6,7 @@ import duckdb
 from pydantic import TypeAdapter
 
 from lakebill import pricing
-from lakebill.attribution.cache import cache_folder, code_digest, digest, evict, stamps
+from lakebill.attribution.cache import cache_folder, code_digest, digest, evict, stamps, writing_to
 from lakebill.files import replacing
 from lakebill.ledger import Ledger, Selection
 from lakebill.settings import Settings
@@ -28,8 +28,9 @@ def tariff(
         inputs = digest(code_digest("pricing"), queries, question)
         path = cache_folder(ledger) / "showback" / f"tariff.{inputs}.txt"
         if not path.exists():
-            with replacing(path) as draft:
-                draft.write_bytes(answer())
+            content = answer()
+            with writing_to(path.parent), replacing(path) as draft:
+                draft.write_bytes(content)
             evict(path, _ANSWERS_KEPT)
         return path.read_bytes()
 

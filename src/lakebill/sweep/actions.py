@@ -1,6 +1,7 @@
 """Carrying out a plan: into quarantine, back out of it, or gone for good. Each can be repeated."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -123,9 +124,11 @@ def _carry_out(
             f"Another lakebill is working on {outcome.plan}. Wait for it to finish."
         ) from None
     except (LakebillError, OSError) as error:
-        journal.note(f"fail {outcome.action}", error=str(error))
+        with suppress(LakebillError, OSError):  # the log's own disk may be what failed
+            journal.note(f"fail {outcome.action}", error=str(error))
         raise LakebillError(
-            f"{error} The {outcome.action} stopped part-way: run it again, or --restore."
+            f"{str(error).rstrip('.')}. "
+            f"The {outcome.action} stopped part-way: run it again, or --restore."
         ) from error
     return outcome
 

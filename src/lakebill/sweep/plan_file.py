@@ -54,8 +54,14 @@ def write_plan(path: Path, plan: PlanFile) -> None:
     header = plan.model_dump_json(indent=2, exclude={"objects"}).removesuffix("\n}")
     as_json = TypeAdapter(Planned).dump_json
     lines = ",\n".join(f"    {as_json(planned).decode()}" for planned in plan.objects)
-    with replacing(path) as draft:
-        draft.write_text(f'{header},\n  "objects": [\n{lines}\n  ]\n}}\n', encoding="utf-8")
+    try:
+        with replacing(path) as draft:
+            draft.write_text(f'{header},\n  "objects": [\n{lines}\n  ]\n}}\n', encoding="utf-8")
+    except OSError as error:
+        raise LakebillError(
+            f"Cannot write the plan {path}: {error.strerror}. "
+            "Check its disk's space and permissions, or set LAKEBILL_STATE_DIR to another folder."
+        ) from error
 
 
 def read_plan(path: Path) -> PlanFile:

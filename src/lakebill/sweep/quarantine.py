@@ -10,6 +10,8 @@ from pathlib import Path
 
 from lakebill.connections.calls import in_parallel
 from lakebill.connections.store import StoredObject, StoreError
+from lakebill.errors import LakebillError
+from lakebill.files import sync
 from lakebill.storage.survey import QUARANTINE_FOLDER
 from lakebill.storage.warehouse import Warehouse
 from lakebill.sweep.plan_file import FORMAT_VERSION
@@ -24,10 +26,15 @@ class Journal:
 
     def note(self, event: str, **details: object) -> None:
         line = {"format_version": FORMAT_VERSION, "at": f"{utc_now().isoformat()}Z", "event": event}
-        with self.path.open("a", encoding="utf-8") as file:
-            file.write(json.dumps(line | details) + "\n")
-            file.flush()
-            os.fsync(file.fileno())
+        self.path.touch()
+        size_bytes = self.path.stat().st_size
+        try:
+            with self.path.open("a", encoding="utf-8") as file:
+                file.write(json.dumps(line | details) + "\n")
+            sync(self.path)
+        except OSError as error:
+            os.truncate(self.path, size_bytes)  # half a line would spoil the next one too
+            raise LakebillError(f"Cannot write the log {self.path}: {error.strerror}.") from error
 
 
 class Quarantine:
