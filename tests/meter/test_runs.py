@@ -46,6 +46,12 @@ def test_a_run_with_no_tagged_query_says_what_to_add_to_the_profile(settings, se
     assert """client_tags: ["{{ env_var('LAKEBILL_RUN', 'dbt') }}"]""" in str(raised.value)
 
 
+def test_a_run_that_sent_no_query_is_not_blamed_on_the_tag(settings, servers):
+    servers.run(0)
+    with pytest.raises(LakebillError, match="No query reached"), meter.record(settings, "nightly"):
+        pass
+
+
 def test_a_command_that_fails_is_told_about_the_tag_too(settings, servers, capsys):
     with meter.record(settings, "nightly") as run:
         servers.run(1)

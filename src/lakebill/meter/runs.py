@@ -21,14 +21,18 @@ from lakebill.units import utc_now
 
 RUN_VARIABLE = "LAKEBILL_RUN"
 
+_NO_QUERY = """\
+No query reached the Trino at {address} during the run, as when dbt selects no model. If the \
+command sent one, check that it uses this Trino, and that `lakebill status` finds no grant \
+missing."""
 _NO_TAG = f"""\
 No query carried the run's tag, so none was recorded. The client must send the value of \
 {RUN_VARIABLE} as a Trino client tag.
   dbt, in the target in profiles.yml:  client_tags: ["{{{{ env_var('{RUN_VARIABLE}', 'dbt') }}}}"]
   Trino's command line:                --client-tags "${RUN_VARIABLE}"
   Python:                              connect(..., client_tags=[os.environ["{RUN_VARIABLE}"]])
-If it does, check that it uses the Trino at {{address}}, and that `lakebill status` finds no \
-grant missing."""
+If it does, check that it sent a query to the Trino at {{address}}, and that `lakebill status` \
+finds no grant missing."""
 
 
 @dataclass
@@ -68,10 +72,11 @@ def record(settings: Settings, name: str, expect_queries: bool = True) -> Iterat
         raise
     _close(settings, run, time.perf_counter() - started, watcher, counters)
     if watcher and expect_queries and not watcher.own:
-        no_tag = _NO_TAG.replace("{address}", watcher.coordinator.address)
+        reason = _NO_TAG if watcher.others else _NO_QUERY
+        reason = reason.replace("{address}", watcher.coordinator.address)
         if run.succeeded:
-            raise LakebillError(no_tag)
-        progress(no_tag)  # its own failure comes first, but it may well have spent something
+            raise LakebillError(reason)
+        progress(reason)  # its own failure comes first, but it may well have spent something
 
 
 def _close(
