@@ -37,6 +37,14 @@ def test_each_report_states_its_period_and_masks_by_default(run, report):
     assert "secret" in unmasked or "mira@example.com" in unmasked
 
 
+@pytest.mark.parametrize("report", [*REPORTS, ("trace", "lake.marts.orders")])
+def test_simulated_queries_are_not_called_measured(run, estate, report):
+    assert "Quantities are measured." in run(*report)
+    estate.query(tags=["tile=revenue", "simulated=true"], reads={"lake.marts.orders": 1})
+    estate.save()
+    assert "Quantities are simulated for 1 query." in run(*report)
+
+
 def test_top_has_the_keys_that_scripts_rely_on(run):
     report = json.loads(run("top", "--by", "tile", "--json"))
     assert report["rows"][0]["name"] == "revenue"

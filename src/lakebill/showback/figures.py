@@ -16,7 +16,7 @@ ALL_ROWS = 2**62
 # Columns of `spend`, `reads` and `totals`. All are integers, so that rows add up exactly.
 MEASURES = (
     *("queries", "runs", "failed_queries", "unmeasured_queries", "unpriced_queries"),
-    "untraced_queries",
+    *("untraced_queries", "simulated_queries"),
     *("scanned_bytes", "billed_bytes", "cpu_microseconds", "units", "test_units"),
     *(f"{operation.lower()}_requests" for operation in OPERATIONS),
 )
@@ -32,6 +32,7 @@ class Figures:
     unmeasured_queries: int  # their bytes are unknown
     unpriced_queries: int
     untraced_queries: int  # no request of theirs is known, perhaps because they made none
+    simulated_queries: int  # tagged simulated=true, so their quantities were not measured
     scanned_bytes: int | None
     billed_bytes: int | None
     cpu_seconds: float | None

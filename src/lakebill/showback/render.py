@@ -199,7 +199,9 @@ def _table(names: list[Column], figures: list[Column], texts: Sequence[Column] =
 
 def _print_basis(plan: str, notes: list[str], *totals: Figures) -> None:
     say()
-    say(f"Quantities are measured. Cost is modelled: the engine's alone, under the plan {plan}.")
+    simulated = sum(total.simulated_queries for total in totals)
+    basis = f"simulated for {_queries(simulated)}" if simulated else "measured"
+    say(f"Quantities are {basis}. Cost is modelled: the engine's alone, under the plan {plan}.")
     for note in notes:
         say(note)
     if unpriced := sum(total.unpriced_queries for total in totals):

@@ -29,6 +29,7 @@ SELECT
     units,
     (units IS NULL)::INTEGER AS unpriced_queries,
     (requests.query_id IS NULL)::INTEGER AS untraced_queries,
+    coalesce(list_contains(tags, 'simulated=true'), false)::INTEGER AS simulated_queries,
     if(kind = 'test', units, 0) AS test_units,
     requests.* EXCLUDE (query_id)
 FROM (SELECT *, {billed_bytes} AS priced_bytes, {units} AS units FROM attributed)
@@ -80,6 +81,7 @@ shares AS (
 SELECT
     day, created_at, query_id, run_id, status, spender_id, table_name,
     queries, runs, failed_queries, unmeasured_queries, unpriced_queries, untraced_queries,
+    simulated_queries,
     part(
         COLUMNS(['scanned_bytes', 'billed_bytes', 'cpu_microseconds', 'units', 'test_units']),
         coalesce(before, 0),
