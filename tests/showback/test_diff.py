@@ -71,6 +71,18 @@ def test_what_came_before_the_ledger_is_not_taken_for_nothing(estate):
     assert "only a part of the earlier period" in report.notes[0]
 
 
+@pytest.mark.parametrize(("until_day", "noted"), [(2, False), (3, True)])
+def test_a_period_that_outlasts_the_ledger_is_pointed_out(estate, until_day, noted):
+    estate.tile("revenue")
+    estate.tile("revenue", at=DAY)
+    midnights = [NOON.replace(hour=0) + timedelta(days=day) for day in (0, 1, until_day)]
+
+    report, _ = diff(estate, Selection(*midnights[:2]), Selection(*midnights[1:]))
+
+    note = "The ledger ends on 2026-10-06, before the later period does."
+    assert (note in report.notes) == noted
+
+
 def test_rows_past_the_limit_are_unknown_if_each_of_them_is(estate):
     for name, gb in (("measured", 9), ("a", None), ("b", None)):
         estate.tile(name, gb=1)

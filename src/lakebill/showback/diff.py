@@ -7,6 +7,7 @@ from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
 
+from lakebill.attribution.attributor import ONE_DAY
 from lakebill.errors import LakebillError
 from lakebill.files import sql_beside
 from lakebill.showback.figures import Figures, Period, known_sum
@@ -85,8 +86,9 @@ def diff(before: Spend, after: Spend, limit: int | None = None) -> Diff:
 
 
 def _uncovered(spend: Spend, which: str) -> Iterator[str]:
-    """What was spent before the ledger began is unknown, and must not pass for nothing."""
-    first_day = min(spend.ledger.days("queries"))
+    """What was spent outside the ledger's days is unknown, and must not pass for nothing."""
+    days = spend.ledger.days("queries")
+    first_day, last_day = min(days), max(days)
     since, until = spend.selection.since, spend.selection.until
     if until and until <= datetime.combine(first_day, time()):
         raise LakebillError(
@@ -95,6 +97,8 @@ def _uncovered(spend: Spend, which: str) -> Iterator[str]:
         )
     if since and since.date() < first_day:
         yield f"The ledger begins on {first_day}, so it has only a part of the {which} period."
+    if until and until > datetime.combine(last_day, time()) + ONE_DAY:
+        yield f"The ledger ends on {last_day}, before the {which} period does."
 
 
 def _change(spender: dict[str, Any], before: Spend, after: Spend) -> Change:
