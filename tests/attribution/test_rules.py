@@ -19,9 +19,13 @@ CASES = [
     (
         {
             "text": f'{SQL}\n/* {{ "tableau-query-origins": {{ "dashboard-luid": "d-1", '
-            '"worksheet-luid": "" } } */;'
+            '"workbook-luid": "w-1", "worksheet-luid": "" } } */;'
         },
         ("tableau", None, "tableau:d-1", None),
+    ),
+    (
+        {"text": f'{SQL} /* "tableau-query-origins": {{"workbook-luid": "w-1"}} */'},
+        ("tableau", None, "tableau:w-1", None),
     ),
     (
         {"text": f'{SQL}\n-- {{"chart_uuid":"c","dashboard_uuid":"d","query_context":"x"}}'},
