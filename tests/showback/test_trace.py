@@ -68,6 +68,7 @@ def test_names_ids_and_masked_names_are_all_found(board):
         "7": ("dashboard", 3),
         "MIRA@example.com": ("user", 3),
         mask_emails("mira@example.com"): ("user", 3),
+        "2026-10-14": ("day", 5),
         "stray": ("query", 1),
         "(unattributed)": ("status", 1),
     }

@@ -69,6 +69,8 @@ def test_a_sweep_from_plan_to_purge(two_catalogs):
     assert (plan["objects"], plan["bytes"], plan["refused"]) == (1, 5, None)
     with pytest.raises(LakebillError, match="--catalog differs"):
         run("sweep", "--apply", plan["plan"], "--catalog", "scratch")
+    with pytest.raises(LakebillError, match="--inventory is for making a plan"):
+        run("sweep", "--apply", plan["plan"], "--inventory", "manifest.json")
     with pytest.raises(LakebillError, match="only one of"):
         run("sweep", "--apply", plan["plan"], "--purge", plan["plan"])
     assert "Nothing is freed" in run("sweep", "--apply", plan["plan"], *options)
