@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lakebill.meter.spans import billed_as, read_batch, table_folder
+from lakebill.connections.calls import billed_as
+from lakebill.meter.spans import read_batch, table_folder
 from lakebill.meter.tracing import Clues
 from tests.meter.spans import batch, opens, query, s3, span
 

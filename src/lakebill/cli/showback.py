@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lakebill.cli.collect import catch_up
 from lakebill.cli.options import AsJson, PlanName, RunName, Since, Until, parse_time, selection
+from lakebill.cli.price import open_ledger
 from lakebill.errors import LakebillError
 from lakebill.terminal import print_json
 
 if TYPE_CHECKING:
     from lakebill.ledger import Ledger, Selection
-    from lakebill.settings import Settings
     from lakebill.showback import Spend
 
 commands = typer.Typer()
@@ -121,10 +120,8 @@ def diff(
     Example: lakebill diff 2026-09 2026-10
     """
     from lakebill import showback
-    from lakebill.ledger import Ledger
 
-    settings = _settings(plan)
-    ledger = Ledger(settings.ledger_dir)
+    settings, ledger = open_ledger(plan)
     if before and after and not (since or until or days):
         earlier, later = _run_or_period(ledger, before), _run_or_period(ledger, after)
     elif before:
@@ -137,21 +134,12 @@ def diff(
     print_json(report) if as_json else showback.print_diff(report)
 
 
-def _settings(plan: str | None) -> "Settings":
-    from lakebill.settings import load_settings
-
-    settings = load_settings(plan=plan)
-    catch_up(settings)
-    return settings
-
-
 def _spend(plan: str | None, chosen: "Selection", days: int | None, unmask: bool) -> "Spend":
     from lakebill import showback
-    from lakebill.ledger import Ledger
 
-    settings = _settings(plan)
+    settings, ledger = open_ledger(plan)
     if days:
-        chosen = showback.last_days(Ledger(settings.ledger_dir), chosen, days)
+        chosen = showback.last_days(ledger, chosen, days)
     return showback.Spend(settings, chosen, masked=not unmask)
 
 

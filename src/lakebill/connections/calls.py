@@ -1,4 +1,4 @@
-"""Making many remote calls at once, and saying briefly why one failed."""
+"""Remote calls: making many at once, how S3 bills one, and why one failed."""
 
 import re
 from collections import deque
@@ -26,6 +26,15 @@ def in_parallel(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def billed_as(call: str) -> str:
+    """The class in which S3 bills an API call."""
+    if call.startswith("List"):
+        return "LIST"
+    if call.startswith(("Delete", "Abort")):
+        return "DELETE"
+    return "GET" if call.startswith(("Get", "Head")) else "PUT"
 
 
 def first_line(error: BaseException) -> str:

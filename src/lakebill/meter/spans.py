@@ -7,6 +7,8 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 from opentelemetry.proto.trace.v1.trace_pb2 import Span, TracesData
 
+from lakebill.connections.calls import billed_as
+
 # What lies between a table's folder and its files: partitions, Iceberg's hashed prefixes,
 # and the format's own subfolder.
 _BELOW_TABLE = re.compile(r"(data|metadata|_delta_log)|[^=]+=.*|[01]{4}|[01]{8}")
@@ -61,15 +63,6 @@ def read_batch(message: bytes) -> Batch:
                     batch.query_ids[span.trace_id.hex()].add(query)
     batch.requests = list(grouped.values())
     return batch
-
-
-def billed_as(call: str) -> str:
-    """The class in which S3 bills an API call."""
-    if call.startswith("List"):
-        return "LIST"
-    if call.startswith(("Delete", "Abort")):
-        return "DELETE"
-    return "GET" if call.startswith(("Get", "Head")) else "PUT"
 
 
 def table_folder(url: str) -> str | None:

@@ -67,7 +67,7 @@ class Top:
 
 def top(spend: Spend, by: str = "spender", limit: int | None = None) -> Top:
     key = parse_key(by)
-    sql = sql_beside(__file__, "top").replace("{sums}", SUMS)
+    sql = sql_beside(__file__, "top").replace("{sums}", SUMS).replace("{most}", str(MOST))
     limit = limit if limit and key.name != "day" else ALL_ROWS
     sql = sql.replace("{totals}", spend.totals(key))
     lines = spend.fetch(sql, limit=limit, is_attribution=key.is_attribution)

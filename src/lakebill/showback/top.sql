@@ -26,7 +26,7 @@ ranked AS (
     SELECT
         *,
         row_number() OVER costliest AS position,
-        sum(units) OVER costliest - units < 0.8 * sum(units) OVER (PARTITION BY line) AS is_in_most
+        sum(units) OVER costliest - units < {most} * sum(units) OVER (PARTITION BY line) AS is_in_most
     FROM lines
     WINDOW costliest AS (
         PARTITION BY line

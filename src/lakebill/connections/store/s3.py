@@ -19,7 +19,7 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from obstore.auth.boto3 import Boto3CredentialProvider
 
-from lakebill.connections.calls import THREADS, first_line
+from lakebill.connections.calls import THREADS, billed_as, first_line
 from lakebill.connections.store.base import Store, StoredObject, StoreError
 from lakebill.units import MIB
 
@@ -197,8 +197,7 @@ class S3Store(Store):
             self.requests[operation] += 1
 
     def _count_call(self, model: "OperationModel", **_: object) -> None:
-        billed_as = {"List": "LIST", "Get": "GET", "Head": "GET", "Delete": "DELETE"}
-        self._count(next((v for k, v in billed_as.items() if model.name.startswith(k)), "PUT"))
+        self._count(billed_as(model.name))
 
 
 def _split(uri: str) -> tuple[str, str]:
