@@ -67,7 +67,7 @@ def define_side_tables(db: duckdb.DuckDBPyConnection, sources: Sources, folder: 
     """
     contents = []
     for reader, paths in ((MANIFESTS, sources.manifests), (BI_EXPORTS, sources.bi_exports)):
-        inputs = digest(code_digest("attribution", "dbt"), paths, stamps(paths))
+        inputs = digest(code_digest("attribution", "dbt", "exports"), paths, stamps(paths))
         kept = {name: folder / f"{name}.{inputs}.parquet" for name in reader.tables}
         if not all(map(is_kept, kept.values())):
             load(db, "staged", reader.columns, chain.from_iterable(map(reader.rows, paths)))
