@@ -54,3 +54,14 @@ def test_trinos_heap_follows_the_labs_size_unless_it_is_set():
     assert load_settings().trino_heap_mib == 2_560
     assert load_settings(lab={"days": 270}).trino_heap_mib == 4_140
     assert load_settings(lab={"days": 270}, stack={"trino_heap_mib": 2_000}).trino_heap_mib == 2_000
+
+
+def test_another_catalog_takes_nothing_from_the_labs(monkeypatch):
+    Path(".lakebill").mkdir()
+    lab = 'catalog = "lake"\nprefix = "s3://lake"\n[catalog_properties]\ntype = "sql"'
+    Path(".lakebill/connection.toml").write_text(lab)
+    assert load_settings(catalog="lake").catalog_properties == {"type": "sql"}
+
+    monkeypatch.setenv("LAKEBILL_CATALOG", "prod")
+
+    assert (load_settings().catalog_properties, load_settings().prefix) == ({}, None)

@@ -1,10 +1,14 @@
 """Reading the TOML that users write and our own SQL, and writing files that a crash cannot tear."""
 
+import atexit
 import os
+import shutil
+import tempfile
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -53,6 +57,9 @@ def replacing(path: Path) -> Iterator[Path]:
         sync(draft)
         draft.replace(path)
         sync(path.parent)
+    except OSError as error:
+        error.filename = error.filename or str(path)  # a failed write names no file
+        raise
     finally:
         draft.unlink(missing_ok=True)
 
@@ -63,6 +70,14 @@ def sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+@cache
+def private_folder() -> Path:
+    """One that only this user can read, and that lasts as long as the process."""
+    folder = tempfile.mkdtemp(prefix="lakebill-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
 
 
 def sql_beside(module_file: str, name: str) -> str:

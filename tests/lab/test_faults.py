@@ -80,12 +80,7 @@ def test_a_struck_step_says_why_and_a_rerun_completes(name, undisturbed, tmp_pat
     endings = {}
     with disk, new_lab(tmp_path, **TINY) as lab:
         for step in STEPS:
-            began = time.monotonic()
-            code, said = endings[step] = strike(lab, step, fault, requests[step] // 2)
-            print(
-                f"\n{name}, step {step}: exit {code} {time.monotonic() - began:.0f}s\n{said}",
-                flush=True,
-            )
+            endings[step] = strike(lab, step, fault, requests[step] // 2)
             lab.ledger.verify()
             result = lab.json("lab", step)
         assert figures(lab, result) == pytest.approx(expected, rel=0.02)

@@ -10,7 +10,7 @@ from lakebill.units import utc_now
 
 
 def query_id(number, series="abcde"):
-    return f"20261004_060000_{number:05}_{series}"
+    return f"20261004_06000{number // 100_000}_{number % 100_000:05}_{series}"
 
 
 def event(number, *, sql="SELECT 1", scanned_bytes=1000, client="dbt", at=None, tags=()):

@@ -65,3 +65,12 @@ def test_a_ledger_that_starts_with_an_empty_poll_is_its_owners_alone(poll, ledge
     assert poll() == (0, 0)
     for folder in (ledger.folder, ledger.folder / "journal"):
         assert folder.stat().st_mode & 0o777 == 0o700
+
+
+def test_a_gap_is_counted_when_trinos_numbers_start_again(poll, servers):
+    servers.run(99_997)
+    poll()
+    servers.run(100_001)
+    assert poll() == (1, 3)
+    servers.run(100_004)
+    assert poll() == (1, 2)

@@ -8,6 +8,7 @@ import pytest
 
 from lakebill import stack
 from lakebill.errors import LakebillError
+from lakebill.stack import preflight
 from lakebill.stack.health import last_trouble
 from lakebill.stack.install import Installer
 from lakebill.stack.preflight import is_free
@@ -117,3 +118,15 @@ def test_status_with_no_lab_and_no_trino(lakebill):
 )
 def test_the_reason_in_a_log(log, reason):
     assert last_trouble(log).endswith(reason) if reason else last_trouble(log) is None
+
+
+def test_a_full_disk_is_named_before_anything_starts(new_lab, monkeypatch):
+    monkeypatch.setattr(preflight, "LEAST_FREE_DISK_MIB", 2**40)
+
+    with pytest.raises(LakebillError, match="is full"):
+        stack.up(new_lab())
+
+
+def test_a_second_worker_is_refused_under_compose(new_lab):
+    with pytest.raises(LakebillError, match="needs the local runtime"):
+        stack.up(new_lab(runtime="compose", second_worker=True))

@@ -2,7 +2,9 @@
 
 import json
 import os
+import signal
 import subprocess
+import threading
 import uuid
 
 import boto3
@@ -13,6 +15,7 @@ import pytest
 from lakebill import meter, stack
 from lakebill.connections.catalog import open_catalog
 from lakebill.connections.trino import Trino
+from lakebill.errors import LakebillError
 from lakebill.ledger import Ledger
 from lakebill.settings import load_settings
 from lakebill.stack.preflight import free_first_port
@@ -133,6 +136,17 @@ def test_dead_servers_are_diagnosed_and_up_revives_them(running_stack, schema, l
 
     stack.up(running_stack)
     assert Trino(running_stack).run(f"SELECT n FROM {schema}.t").rows == [(7,)]
+
+
+def test_a_step_is_stopped_when_a_server_dies_under_it(running_stack, schema):
+    def wait_on_a_dead_server():
+        kill(running_stack, "trino")
+        threading.Event().wait(60)
+
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job has none
+    with pytest.raises(LakebillError, match="trino has died"), stack.watching(running_stack):
+        wait_on_a_dead_server()
+    signal.signal(signal.SIGINT, handler)
 
 
 def test_a_run_is_metered_with_the_collector_dead(running_stack, schema, tmp_path):

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
 
 from lakebill.errors import LakebillError
-from lakebill.files import replacing
+from lakebill.files import private_folder, replacing
 from lakebill.ledger import Ledger, disk, parquet
 
 BATCH_BYTES = 32 * 2**20  # of the ledger's query files, about half a million queries
@@ -50,12 +49,7 @@ def code_digest(*packages: str) -> str:
 
 def cache_folder(ledger: Ledger) -> Path:
     """The ledger's own, unless the ledger cannot be written to."""
-    return ledger.cache_dir if os.access(ledger.folder, os.W_OK) else Path(_scratch().name)
-
-
-@cache
-def _scratch() -> TemporaryDirectory[str]:
-    return TemporaryDirectory(prefix="lakebill-")
+    return ledger.cache_dir if os.access(ledger.folder, os.W_OK) else private_folder()
 
 
 def read(paths: Iterable[Path]) -> str:

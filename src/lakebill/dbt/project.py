@@ -21,6 +21,7 @@ except ImportError as error:
 
 # Importing dbt gives the root logger a handler, which would print the Trino client's small talk.
 logging.getLogger("trino").setLevel(logging.WARNING)
+logging.raiseExceptions = False  # or on a full disk, each line of dbt's log prints a traceback
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import errno
 import os
 import shutil
-import tempfile
 import uuid
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,6 +14,7 @@ from typing import Any
 import duckdb
 
 from lakebill.errors import LakebillError
+from lakebill.files import private_folder
 from lakebill.ledger import disk, layout, parquet
 from lakebill.ledger.selection import Selection
 from lakebill.ledger.tables import TABLES
@@ -52,7 +52,7 @@ class Ledger:
 
     def session(self, spill_dir: Path | None = None) -> duckdb.DuckDBPyConnection:
         """A DuckDB session with no views, for use with `read`."""
-        spill_dir = spill_dir or Path(tempfile.gettempdir(), f"lakebill-{uuid.uuid4().hex}")
+        spill_dir = spill_dir or private_folder() / uuid.uuid4().hex  # a spill can hold SQL text
         db = duckdb.connect(
             config={
                 "autoinstall_known_extensions": False,

@@ -20,6 +20,7 @@ from lakebill.units import utc_now
 
 # A query has its number a moment before it is listed.
 _LISTING_DELAY_SECONDS = 1
+_NUMBERS = 100_000  # after 99999, Trino's count starts again
 
 
 @dataclass(frozen=True)
@@ -87,13 +88,16 @@ def poll(coordinator: Coordinator, ledger: Ledger) -> tuple[Tally, Gap | None]:
 
 def _skipped(last: _Cursor, listed: Iterable[Listed]) -> int:
     """How many numbers Trino has given out since the last poll to queries that it does not list."""
-    seen = _highest_numbers(last.ended | last.running)
+    seen = _newest(last.ended | last.running)
     new = [
         query.query_id
         for query in listed
-        if (id_ := QueryId.parse(query.query_id)).number > seen.get(id_.series, -1)
+        if query.query_id > seen.get(QueryId.parse(query.query_id).series, "")
     ]
-    given_out = sum(high - seen.get(series, -1) for series, high in _highest_numbers(new).items())
+    given_out = sum(
+        (_number(newest) - _number(seen.get(series))) % _NUMBERS or _NUMBERS
+        for series, newest in _newest(new).items()
+    )
     return given_out - len(new)
 
 
@@ -101,11 +105,16 @@ def _restarted(last: _Cursor, now: _Cursor) -> bool:
     """Whether the last poll's series has ended out of sight, so that its length is unknown."""
     if not (seen := last.ended | last.running):
         return False
-    return QueryId.parse(max(seen)).series not in _highest_numbers(now.ended | now.running)
+    return QueryId.parse(max(seen)).series not in _newest(now.ended | now.running)
 
 
-def _highest_numbers(query_ids: Iterable[str]) -> dict[str, int]:
-    return dict(sorted(map(QueryId.parse, query_ids)))
+def _newest(query_ids: Iterable[str]) -> dict[str, str]:
+    """Of each series. Ids begin with their time, so they sort in the order they were given out."""
+    return {QueryId.parse(query_id).series: query_id for query_id in sorted(query_ids)}
+
+
+def _number(query_id: str | None) -> int:
+    return QueryId.parse(query_id).number if query_id else -1
 
 
 def _load(path: Path) -> _Cursor | None:

@@ -22,6 +22,8 @@ from lakebill.settings.stack import StackSettings
 SETTINGS_FILE = Path("lakebill.toml")
 STATE_DIR = Path(".lakebill")
 CONNECTION_FILE = "connection.toml"
+# A lab's values for these do not hold once another catalog is named.
+_OF_THE_CATALOG = ("catalog_properties", "prefix", "raw_prefixes")
 
 
 class Settings(RecordSettings, AttributionSettings, BaseSettings):
@@ -72,6 +74,8 @@ class Settings(RecordSettings, AttributionSettings, BaseSettings):
         chosen = project | env_settings() | init_settings()
         state_dir = Path(chosen.get("state_dir", STATE_DIR))
         lab = _optional_toml(state_dir / CONNECTION_FILE)
+        if chosen.get("catalog") not in (None, lab.get("catalog")):
+            lab = {name: value for name, value in lab.items() if name not in _OF_THE_CATALOG}
         files = (InitSettingsSource(settings_cls, values) for values in (project, lab))
         return init_settings, env_settings, *files
 

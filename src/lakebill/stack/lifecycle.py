@@ -12,7 +12,7 @@ from lakebill.settings import Settings
 from lakebill.settings.stack import RuntimeName
 from lakebill.stack import catalog, compose, config, health, preflight, readiness, store
 from lakebill.stack.runtime import Progress, Runtime
-from lakebill.stack.site import Identity, Site, stack_dir
+from lakebill.stack.site import Identity, Site, ready_marker, stack_dir
 from lakebill.stack.sources import lab_dir, pinned_versions
 
 LAB_EXTRA_MODULES = ("docker", "psutil", "rattler")
@@ -46,7 +46,7 @@ def up(settings: Settings, progress: Progress = _quiet) -> str:
     This writes the lab's connection file, so load the settings again afterwards.
     """
     _check_state_dir(settings)
-    preflight.check_disk(settings.state_dir)
+    preflight.check_disk(settings)
     with _lock(settings):
         site = _choose_site(settings)
         runtime = _runtime(site)
@@ -60,21 +60,21 @@ def up(settings: Settings, progress: Progress = _quiet) -> str:
             for service, process in runtime.processes().items()
             if not process.running or process.fingerprint != wanted[service]
         ]
-        ready_marker = site.dir / "ready"
+        ready = ready_marker(settings)
         if due:
             runtime.stop(due)
             preflight.check_memory(site, runtime, due)
             preflight.check_ports(site, runtime, due)
             if site.identity.outside_polaris and site.polaris:
                 catalog.check_polaris(site.polaris)
-            ready_marker.unlink(missing_ok=True)
+            ready.unlink(missing_ok=True)
             site.save()
             config.write_server_files(site, files)
             progress(f"Starting {', '.join(due)} ({site.identity.runtime} runtime)")
             runtime.start({service: wanted[service] for service in due}, progress)
-        if not (ready_marker.exists() and all(health.answers(site, name) for name in wanted)):
+        if not (ready.exists() and all(health.answers(site, name) for name in wanted)):
             readiness.make_ready(site, runtime, progress)
-            ready_marker.touch()
+            ready.touch()
         config.write_connection(site)
     return site.url("trino")
 

@@ -4,11 +4,11 @@ import contextlib
 import shutil
 import socket
 from itertools import chain
-from pathlib import Path
 
 from lakebill.errors import LakebillError
+from lakebill.settings import Settings
 from lakebill.stack.runtime import Runtime
-from lakebill.stack.site import LOOPBACK, PORT_NAMES, TRINO_NODES, Site
+from lakebill.stack.site import LOOPBACK, PORT_NAMES, TRINO_NODES, Site, ready_marker, stack_dir
 from lakebill.units import MIB, format_bytes
 
 # Resident memory under the lab's load. Trino's heap comes on top.
@@ -17,16 +17,18 @@ NEEDED_MIB |= dict.fromkeys(TRINO_NODES, 700)
 LEAST_FREE_DISK_MIB = 256  # below this, stack/seaweedfs/options has the store refuse writes
 
 
-def is_disk_full(folder: Path) -> bool:
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+def is_disk_full(settings: Settings) -> bool:
+    nearest = next(path for path in stack_dir(settings).parents if path.exists())
     return shutil.disk_usage(nearest).free < LEAST_FREE_DISK_MIB * MIB
 
 
-def check_disk(folder: Path) -> None:
-    if is_disk_full(folder):
+def check_disk(settings: Settings) -> None:
+    if is_disk_full(settings):
+        # The store can take a minute to notice room again, so the next `up` must wait for it.
+        ready_marker(settings).unlink(missing_ok=True)
         raise LakebillError(
-            f"The disk that holds {folder} is full: the lab needs {LEAST_FREE_DISK_MIB} MiB to "
-            "spare. Make room, then run this again."
+            f"The disk that holds {settings.state_dir} is full: the lab needs "
+            f"{LEAST_FREE_DISK_MIB} MiB to spare. Make room, then run this again."
         )
 
 

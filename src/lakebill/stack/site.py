@@ -114,6 +114,11 @@ def stack_dir(settings: Settings) -> Path:
     return settings.state_dir.resolve() / "stack"
 
 
+def ready_marker(settings: Settings) -> Path:
+    """There while the servers are known to take writes and queries."""
+    return stack_dir(settings) / "ready"
+
+
 def write_private(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.touch(mode=0o600)

@@ -23,7 +23,7 @@ def watching(settings: Settings) -> Iterator[None]:
 
     def watch() -> None:
         while not finished.wait(WATCH_SECONDS):
-            if is_disk_full(settings.state_dir) or has_lost_a_server(settings):
+            if is_disk_full(settings) or has_lost_a_server(settings):
                 struck.set()
                 signal.pthread_kill(worker, signal.SIGINT)
                 return
@@ -38,7 +38,7 @@ def watching(settings: Settings) -> Iterator[None]:
             watcher.join()
     except (Exception, KeyboardInterrupt) as error:
         if struck.is_set() or not isinstance(error, KeyboardInterrupt):
-            check_disk(settings.state_dir)
+            check_disk(settings)
             if (found := status(settings)) and found.problems:
                 raise LakebillError(" ".join(found.problems)) from error
         raise

@@ -10,6 +10,7 @@ import duckdb
 
 from lakebill.errors import LakebillError
 from lakebill.files import replacing
+from lakebill.ledger import disk
 
 DECIMAL, TIME, TEXT = "DECIMAL(38,18)", "TIMESTAMP", "VARCHAR"
 
@@ -89,7 +90,7 @@ def write_dataset(rows: duckdb.DuckDBPyRelation, path: Path) -> None:
             else:
                 rows.select(columns).write_parquet(str(draft), compression="zstd")
         except duckdb.IOException as error:
-            raise LakebillError(f"Cannot write {path}: {error}") from error
+            raise LakebillError(f"Cannot write {path}: {disk.cause(error)}.") from error
 
 
 def as_texts(rows: Sequence[Mapping[str, object]], names: Sequence[str]) -> Any:
