@@ -1,41 +1,44 @@
-from lakebill.dbt.project import Project
-from lakebill.dbt.scratch import ScratchProject
-from lakebill.settings import load_settings
+import pytest
+from dbt.cli.flags import Flags
+from dbt.cli.types import Command
+
+from lakebill.dbt.project import Outcome
+from tests.dbt.projects import project_of
+
+MODEL = {"models/orders.sql": "select 1"}
 
 
 def test_a_project_may_have_a_disabled_model(tmp_path):
-    (tmp_path / "dbt_project.yml").write_text("name: shop")
-    (tmp_path / "models").mkdir()
-    (tmp_path / "models/kept.sql").write_text("select 1")
-    (tmp_path / "models/retired.sql").write_text("{{ config(enabled=false) }} select 1")
-    settings = load_settings(trino_url="http://me@127.0.0.1:18080/lake")
+    retired = {"models/retired.sql": "{{ config(enabled=false) }} select 1"}
 
-    project = Project(settings, tmp_path, "shop", work_dir=tmp_path / "work")
-
-    assert project.select() == {"model.shop.kept"}
+    assert project_of(tmp_path, MODEL | retired).select() == {"model.shop.orders"}
 
 
 def test_a_project_may_have_a_saved_query(tmp_path):
-    (tmp_path / "dbt_project.yml").write_text("name: shop")
-    (tmp_path / "models").mkdir()
-    (tmp_path / "models/orders.sql").write_text("select 1")
-    (tmp_path / "models/queries.yml").write_text(
-        "saved_queries: [{name: weekly, query_params: {metrics: []}}]"
-    )
-    settings = load_settings(trino_url="http://me@127.0.0.1:18080/lake")
+    query = {"models/queries.yml": "saved_queries: [{name: weekly, query_params: {metrics: []}}]"}
 
-    project = Project(settings, tmp_path, "shop", work_dir=tmp_path / "work")
+    project = project_of(tmp_path, MODEL | query)
 
     assert project.select() == {"model.shop.orders", "saved_query.shop.weekly"}
 
 
-def test_a_scratch_table_is_not_put_in_the_folder_of_the_real_one(tmp_path):
-    (tmp_path / "dbt_project.yml").write_text("name: shop")
-    (tmp_path / "models").mkdir()
-    properties = {"location": "'s3://prod/orders'", "format": "'PARQUET'"}
-    (tmp_path / "models/a.sql").write_text(f"{{{{ config(properties={properties}) }}}} select 1")
-    settings = load_settings(trino_url="http://me@127.0.0.1:18080/lake")
+@pytest.mark.parametrize(("name", "value"), [("DBT_TARGET", "prod"), ("DBT_WRITE_JSON", "false")])
+def test_a_ci_jobs_own_dbt_settings_do_not_stop_it(tmp_path, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
 
-    project = ScratchProject(settings, tmp_path, "gate", tmp_path / "work", "ci")
+    assert list(project_of(tmp_path, MODEL).parse()) == ["model.shop.orders"]
 
-    assert project.parsed().nodes["model.shop.a"].config["properties"] == {"format": "'PARQUET'"}
+
+def test_the_environment_cannot_make_each_run_full_or_empty(tmp_path, monkeypatch):
+    monkeypatch.setenv("DBT_FULL_REFRESH", "true")
+    monkeypatch.setenv("DBT_ENGINE_EMPTY", "true")
+
+    project_of(tmp_path, MODEL).parse()
+
+    flags = Flags.from_dict(Command.RUN, {"profiles_dir": str(tmp_path)})
+    assert (flags.FULL_REFRESH, flags.EMPTY) == (False, False)
+
+
+@pytest.mark.parametrize(("status", "has_failed"), [("partial success", True), ("warn", False)])
+def test_a_model_with_a_failed_batch_has_failed(status, has_failed):
+    assert Outcome("model.shop.a", "a", status, "", None).has_failed == has_failed

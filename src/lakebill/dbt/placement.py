@@ -10,3 +10,5 @@ def forget_placement(node: Any) -> None:
     if properties := node.config.get("properties"):
         kept = {key: value for key, value in properties.items() if key.lower() not in PLACEMENTS}
         node.config["properties"] = kept or None
+    if node.config.get("storage_uri"):  # dbt-trino's other way to write `location`
+        node.config["storage_uri"] = None

@@ -4,8 +4,10 @@ import json
 import logging
 import os
 import pickle
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +25,24 @@ except ImportError as error:
 logging.getLogger("trino").setLevel(logging.WARNING)
 logging.raiseExceptions = False  # or on a full disk, each line of dbt's log prints a traceback
 
+EVERY_NODE = "fqn:*"  # with no selector at all, dbt would take the default of selectors.yml
+
+# Set for a CI job's own dbt commands, these would change what each run here builds.
+_IGNORED_FLAGS = ("FULL_REFRESH", "EMPTY", "SAMPLE")
+
 
 @dataclass(frozen=True)
 class Outcome:
     node_id: str
     name: str
-    status: str  # dbt's: success, pass, warn, fail, error or skipped
+    status: str  # dbt's: success, partial success, pass, warn, fail, error or skipped
     message: str
     compiled_sql: str | None
+
+    @property
+    def has_failed(self) -> bool:
+        """A microbatch model is a partial success when only some of its batches fail."""
+        return self.status in ("error", "fail", "partial success")
 
 
 class Project:
@@ -43,13 +55,14 @@ class Project:
         if not (folder / "dbt_project.yml").is_file():
             raise LakebillError(f"{self.folder} has no dbt_project.yml. Name the project's folder.")
         self.manifest_path = self.work_dir / "target/manifest.json"
+        self._target = target
         self._parsed: dict[str, Any] = {}
         write_profile(settings, self.work_dir, schema, target)
 
     def parse(self, variables: Mapping[str, Any] | None = None) -> dict[str, Node]:
         """Read the project's files, which later commands with these variables then do not."""
         as_json = _as_json(variables)
-        self._parsed[as_json] = self._invoke(None, "parse", "--vars", as_json)
+        self._parsed[as_json] = self._invoke(None, "parse", "--vars", as_json, "--write-json")
         return read_manifest(self.manifest_path)
 
     def parsed(self, variables: Mapping[str, Any] | None = None) -> Any:
@@ -90,10 +103,13 @@ class Project:
 
     def _invoke(self, manifest: Any, command: str, *arguments: str, tag: str = UNMETERED) -> Any:
         os.environ[TAG_VARIABLE] = tag
+        for prefix, flag in product(("DBT_", "DBT_ENGINE_"), _IGNORED_FLAGS):
+            os.environ.pop(prefix + flag, None)
         options = {
             "--project-dir": self.folder,
             "--profiles-dir": self.work_dir,
             "--profile": PROFILE,
+            "--target": self._target,
             "--target-path": self.manifest_path.parent,
             "--log-path": self.work_dir / "logs",
             "--log-level": "none",
@@ -108,6 +124,11 @@ class Project:
             cause = " ".join(str(outcome.exception).split())
             raise LakebillError(f"dbt {command} failed in {self.folder}: {cause}")
         return outcome.result
+
+
+def selector_term(method: str, value: str) -> str:
+    """A space, a comma or a bracket in a folder's name would be syntax, so it is a wildcard."""
+    return method + ":" + re.sub(r"[^\w.-]", "?", value)
 
 
 def _as_json(variables: Mapping[str, Any] | None) -> str:

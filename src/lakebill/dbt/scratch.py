@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from lakebill.connections.coordinator import Coordinator
 from lakebill.connections.trino import Trino, quote_table
 from lakebill.dbt.manifest import Node
 from lakebill.dbt.placement import forget_placement
@@ -23,23 +24,29 @@ class ScratchProject(Project):
     ) -> None:
         schema = f"lakebill_{purpose}_{secrets.token_hex(4)}"
         super().__init__(settings, folder, schema, work_dir=work_dir, target=target)
-        self.catalogs: set[str] = set()
+        self.catalogs = {str(Coordinator(settings).catalog).lower()}
 
     def parse(self, variables: Mapping[str, Any] | None = None) -> dict[str, Node]:
         nodes = super().parse(variables)
-        for node in nodes.values():
-            if node.table_name and not node.node_id.startswith("source."):
-                catalog, schema, _ = node.table_name.split(".", 2)
-                if self.schema not in schema:
-                    raise LakebillError(
-                        f"{node.node_id} would be built in {catalog}.{schema}, and not in the "
-                        "scratch schema, so nothing was run. Have generate_schema_name keep "
-                        "target.schema in its result, and give a snapshot no target_schema."
-                    )
-                self.catalogs.add(catalog)
-        for parsed in self.parsed(variables).nodes.values():
-            forget_placement(parsed)
+        manifest = self.parsed(variables)
+        for node in (*manifest.nodes.values(), *manifest.functions.values()):
+            if node.relation_name or node.resource_type == "test":  # any test may store failures
+                self._confine(node)
         return nodes
+
+    def _confine(self, node: Any) -> None:
+        if self.schema not in node.schema.lower():
+            if node.resource_type != "test":
+                raise LakebillError(
+                    f"{node.unique_id} would be built in {node.database}.{node.schema}, and not in "
+                    "the scratch schema, so nothing was run. Have generate_schema_name keep "
+                    "target.schema in its result, and give a snapshot no target_schema."
+                )
+            node.schema = f"{self.schema}_{node.schema}"  # safe, since nothing refers to a test
+            if node.relation_name:
+                node.relation_name = quote_table(node.database, node.schema, node.alias)
+        self.catalogs.add(node.database.lower())
+        forget_placement(node)
 
 
 @contextmanager
@@ -53,7 +60,8 @@ def scratch_project(
         try:
             yield project
         finally:
-            for catalog in project.catalogs:
+            # A model may name a catalog that this Trino lacks.
+            for catalog in project.catalogs & {name for (name,) in trino.run("SHOW CATALOGS").rows}:
                 for (schema,) in trino.run(f"SHOW SCHEMAS FROM {quote_table(catalog)}").rows:
                     if project.schema in schema:
                         trino.run(f"DROP SCHEMA {quote_table(catalog, schema)} CASCADE")
