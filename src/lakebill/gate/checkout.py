@@ -3,13 +3,13 @@
 import os
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lakebill.errors import LakebillError
+import yaml
 
-_PACKAGES = "dbt_packages"
+from lakebill.errors import LakebillError
 
 
 @contextmanager
@@ -35,6 +35,29 @@ def project_at(folder: Path, ref: str) -> Iterator[Path]:
         base = Path(scratch, "tree", git("rev-parse", "--show-prefix"))
         if not (base / "dbt_project.yml").exists():
             raise LakebillError(f"At {ref}, {folder} has no dbt project. Choose a later ref.")
-        if (folder / _PACKAGES).is_dir() and not (base / _PACKAGES).exists():
-            (base / _PACKAGES).symlink_to((folder / _PACKAGES).resolve())
+        _link_packages(folder, base, top, Path(scratch, "tree"))
         yield base
+
+
+def _link_packages(folder: Path, base: Path, top: Path, base_top: Path) -> None:
+    """The installed ones. A local one is a link into the repository, and is taken from the ref."""
+    packages = _packages_path(folder)
+    installed, links = folder / packages, base / packages
+    if not installed.is_dir() or links.exists():
+        return
+    links.mkdir(parents=True)
+    for package in installed.iterdir():
+        source = package.resolve()
+        if source.is_relative_to(top):
+            at_ref = base_top / source.relative_to(top)
+            source = at_ref if (at_ref / "dbt_project.yml").exists() else source
+        (links / package.name).symlink_to(source)
+
+
+def _packages_path(folder: Path) -> str:
+    with suppress(OSError, yaml.YAMLError, TypeError, KeyError):  # dbt reports an invalid file
+        settings = yaml.safe_load((folder / "dbt_project.yml").read_bytes())
+        path: str = settings["packages-install-path"]
+        if (folder / path).is_dir():  # one written in Jinja is not
+            return path
+    return "dbt_packages"

@@ -14,7 +14,7 @@ from lakebill.connections.catalog import open_catalog
 from lakebill.connections.coordinator import Coordinator
 from lakebill.connections.trino import QueryFailedError, Trino
 from lakebill.dbt import Node
-from lakebill.dbt.project import Project
+from lakebill.dbt.project import EVERY_NODE, Project, selector_term
 from lakebill.dbt.scratch import scratch_project
 from lakebill.errors import LakebillError
 from lakebill.gate import caches
@@ -47,6 +47,8 @@ def measure_against(
     """The project at `ref` and as it is now, on today's data. Selectors are read on the latter."""
     with project_at(folder, ref) as base_folder:
         head = measure(settings, policy, folder, selectors)
+        if policy.tiles_dir:  # this change may be the one that adds it
+            (base_folder / policy.tiles_dir).mkdir(parents=True, exist_ok=True)
         base = measure(settings, policy, base_folder, AllBut(head.unselected))
     if base.failures:
         head.notes.append(f"At {ref}, {listed(base.failures)} failed.")
@@ -65,7 +67,7 @@ def measure(
         selected = selectors.items(project, tiles, policy.vars)
         viewed = {n: sql for n, sql in tiles.items() if selected is None or f"tile {n}" in selected}
         # Nothing says which models a tile reads until it has run.
-        scope = [] if selected is None or viewed else _with_ancestors(nodes, selected)
+        scope = _scope(nodes, None if viewed else selected)
         readings = Readings(settings, project.manifest_path, project.schema)
 
         progress(f"Building the project in full, in the schema {project.schema}")
@@ -115,11 +117,13 @@ def _query(path: Path) -> str:
     return sql
 
 
-def _with_ancestors(nodes: Mapping[str, Node], selected: Collection[str]) -> list[str]:
+def _scope(nodes: Mapping[str, Node], selected: Collection[str] | None) -> list[str]:
     """A scratch schema starts empty, so what a selected node reads is built too."""
+    if selected is None:
+        return ["--select", EVERY_NODE]
     chosen = [node for node in nodes.values() if not set(item_names(node)).isdisjoint(selected)]
-    # A space in a folder's name would end the selector, and no selector at all would mean all.
-    selectors = " ".join(f"+fqn:{node.fqn.replace(' ', '?')}" for node in chosen)
+    selectors = " ".join(f"+{selector_term('fqn', node.fqn)}" for node in chosen)
+    # No selector at all would mean all.
     return ["--select", selectors or "fqn:-", "--indirect-selection", "empty"]
 
 
@@ -132,7 +136,7 @@ def _build(
         outcomes = project.run(
             "build", *arguments, *no_unit_tests, tag=run.tag, variables=variables
         )
-    failed = [outcome for outcome in outcomes if outcome.status in ("error", "fail")]
+    failed = [outcome for outcome in outcomes if outcome.has_failed]
     for outcome in failed:  # only here, since dbt's messages quote SQL
         progress(f"{outcome.name}: {outcome.message}")
     return run.id, {f"{outcome.node_id.partition('.')[0]} {outcome.name}" for outcome in failed}

@@ -171,7 +171,10 @@ def _meters_past(
 def _unmeasured(before: Item, after: Item) -> str | None:
     """A meter that stops working must not pass for one that found nothing."""
     if after.scanned_bytes is None:
-        return "No query of it was metered: it was skipped, or its client_tags lack LAKEBILL_RUN"
+        return (
+            "No query of it was metered: it was skipped, its client_tags lack LAKEBILL_RUN, or "
+            "the project's query-comment lacks node_id"
+        )
     if before.requests is not None and after.requests is None:
         return "The baseline has its requests, and this run could not count them"
     if before.code and after.unmodelled_statements > before.unmodelled_statements:
