@@ -1,14 +1,17 @@
 """One version of a dbt project, with some of its models turned to build in the scratch space."""
 
+import hashlib
+import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import yaml
 
 from lakebill.connections.trino import quote_table
 from lakebill.dbt.placement import forget_placement
-from lakebill.dbt.project import Outcome, Project
+from lakebill.dbt.project import Outcome, Project, selector_term
 from lakebill.errors import LakebillError
 from lakebill.prove.relay import Relay
 from lakebill.prove.result import UnprovableError
@@ -20,7 +23,8 @@ _FLAGS = ("--single-threaded", "--cache-selected-only")
 _STORED_AS_TABLES = ("view", "materialized_view", "ephemeral")
 _BUILDING_OPTIONS = (
     *("materialized", "incremental_strategy", "incremental_predicates", "unique_key"),
-    *("merge_update_columns", "merge_exclude_columns", "pre_hook", "post_hook"),
+    *("merge_update_columns", "merge_exclude_columns", "pre_hook", "post_hook", "sql_header"),
+    *("column_types", "delimiter", "strategy", "updated_at", "check_cols", "hard_deletes"),
 )
 
 
@@ -30,7 +34,7 @@ class Version:
     ) -> None:
         self.side, self._project, self._variables = side, project, variables
         self._manifest = project.parsed(variables)
-        self._nodes = self._manifest.nodes
+        self._nodes = self._manifest.nodes | self._manifest.functions
         named = [
             node
             for node in self._nodes.values()
@@ -71,6 +75,11 @@ class Version:
                 verdicts[node_id] = any(parents) or self._source(node_id) != other._source(node_id)
             return verdicts.get(node_id, False)
 
+        if _batching(self._model) != _batching(other._model):
+            raise UnprovableError(
+                "The versions differ in their microbatches, which a full refresh's query does not "
+                "show. Build both, and prove a SELECT of each table."
+            )
         is_changed(self._model.unique_id)
         for node_id, changed in verdicts.items():
             node = self._nodes[node_id]
@@ -100,7 +109,7 @@ class Version:
             ):
                 node.config.materialized = "table"
         for hook in [node for node in self._nodes.values() if node.resource_type == "operation"]:
-            del self._nodes[hook.unique_id]
+            del self._manifest.nodes[hook.unique_id]
 
     def build_upstream(self, relay: Relay) -> None:
         if self.upstream_ids:
@@ -116,7 +125,8 @@ class Version:
 
     def _dbt(self, relay: Relay, command: str, node_ids: Iterable[str]) -> list[Outcome]:
         chosen = [
-            f"resource_type:model,fqn:{'.'.join(node.fqn)},file:{node.path.rpartition('/')[2]}"
+            f"resource_type:model,{selector_term('fqn', '.'.join(node.fqn))},"
+            + selector_term("file", Path(node.path).name)
             for node in map(self._nodes.get, node_ids)
         ]
         with relay.carrying():
@@ -136,24 +146,50 @@ class Version:
         """All that decides what a node holds, apart from its parents' rows."""
         if not (node := self._nodes.get(node_id)):
             return None
-        macros, waiting = {}, list(node.depends_on.macros)
-        while waiting:
-            if (macro_id := waiting.pop()) not in macros:
-                macros[macro_id] = self._manifest.macros[macro_id].macro_sql
-                waiting += self._manifest.macros[macro_id].depends_on.macros
-        code = [node.raw_code or node.checksum.checksum, *sorted(macros.values())]
+        code = [node.raw_code or _seed_digest(node), *self._macros_of(node)]
         used = [pair for pair in self._project_variables if any(pair[0] in text for text in code)]
-        sources = filter(None, map(self._manifest.sources.get, _parents(node)))
-        building = [node.config.get(key) for key in _BUILDING_OPTIONS]
-        return code, used, sorted(s.relation_name for s in sources), building
+        parents = sorted(_parents(node))  # the same ref() can come to mean a newer version
+        sources = [s.relation_name for s in map(self._manifest.sources.get, parents) if s]
+        options = {key: node.config.get(key) for key in _BUILDING_OPTIONS}
+        if any("config." in text for text in code):  # as in config.get("meta")
+            options = node.config.to_dict()
+        return code, used, parents, sources, options, _batching(node)
+
+    def _macros_of(self, node: Any) -> list[str]:
+        """dbt lists only those that parsing ran, which leaves out any under `if execute`."""
+        macros, called = self._manifest.macros, set(re.findall(r"(\w+)\s*\(", node.raw_code))
+        waiting = [*node.depends_on.macros, *(i for i, m in macros.items() if m.name in called)]
+        found = {}
+        while waiting:
+            if (macro_id := waiting.pop()) not in found:
+                found[macro_id] = macros[macro_id].macro_sql
+                waiting += macros[macro_id].depends_on.macros
+        return sorted(found.values())
 
     @cached_property
     def _project_variables(self) -> list[tuple[str, object]]:
-        """Those in dbt_project.yml, whether for every package or for one."""
-        project_file = yaml.safe_load((self._project.folder / "dbt_project.yml").read_bytes())
-        general = project_file.get("vars") or {}
+        """Those in the project's files, whether for every package or for one."""
+        general: dict[str, Any] = {}
+        for path in (self._project.folder / name for name in ("dbt_project.yml", "vars.yml")):
+            if path.exists():
+                general |= (yaml.safe_load(path.read_bytes()) or {}).get("vars") or {}
         scopes = [general, *(scope for scope in general.values() if isinstance(scope, dict))]
         return [(str(name), value) for scope in scopes for name, value in scope.items()]
+
+
+def _seed_digest(node: Any) -> str:
+    """Of a seed over 1 MiB, dbt's own checksum is only the path."""
+    if node.checksum.name != "path":
+        return str(node.checksum.checksum)
+    return hashlib.sha256(Path(node.root_path, node.original_file_path).read_bytes()).hexdigest()
+
+
+def _batching(node: Any) -> object:
+    """Which rows a microbatch model takes in a full refresh. Its query does not show them."""
+    config = node.config
+    if (config.materialized, config.get("incremental_strategy")) != ("incremental", "microbatch"):
+        return None
+    return config.event_time, config.batch_size, str(config.begin)[:10]  # its time may be now's
 
 
 def _parents(node: Any) -> list[str]:
