@@ -1,8 +1,9 @@
+from pathlib import Path
 from textwrap import dedent, indent
 
 import pytest
 
-from lakebill.patching import GenericTest, NoSafePatchError, Patch, add_where
+from lakebill.patching import GenericTest, NoSafePatchError, Patch, TextFile, add_where
 
 ABOVE = """\
 models:
@@ -74,3 +75,20 @@ def test_a_where_is_added_to_a_test_however_it_is_written(saved, before, after, 
 def test_a_change_that_would_reach_other_tests_is_refused(saved, tests, reason):
     with pytest.raises(NoSafePatchError, match=reason):
         add_where(saved(document(tests), "schema.yml"), UNIQUE, "X")
+
+
+def test_a_test_that_versions_share_is_not_narrowed_for_all_of_them():
+    text = """models:
+      - {name: orders, versions: [{v: 1}, {v: 2}], columns: [{name: id, tests: [unique]}]}"""
+
+    with pytest.raises(NoSafePatchError, match="several versions"):
+        add_where(TextFile(Path("a.yml"), text), UNIQUE, "day > 1")
+
+
+def test_a_date_may_be_a_key_elsewhere_in_the_file():
+    text = """models:
+      - {name: orders, meta: {2026-01-05: moved}, columns: [{name: id, tests: [unique]}]}"""
+
+    edit = add_where(TextFile(Path("a.yml"), text), UNIQUE, "day > 1")
+
+    assert edit.text == '{unique: {config: {where: "day > 1"}}}'

@@ -42,6 +42,6 @@ class Project:
         return self._roots[node.node_id]
 
     def file_of(self, node: Node) -> Path | None:
-        """None if the manifest has been moved away from its project, or the node is a package's."""
+        """None if the manifest has been moved away from its project."""
         path = self.root_of(node) / (node.file_path or "")
         return path if path.is_file() else None

@@ -1,17 +1,18 @@
 """The user's file behind a query, and proving a patch to it."""
 
+import os
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from lakebill.advice.estate import Estate
+from lakebill.advice.project import Project
 from lakebill.advice.shapes import Shape
 from lakebill.dbt import Node
+from lakebill.errors import LakebillError
 from lakebill.patching import NoSafePatchError, Patch, SqlFiles, SqlTemplate, TextFile
 from lakebill.prove import Proof
-
-_NOT_SOURCE = shutil.ignore_patterns(".*", "target", "logs", "venv", "node_modules")
 
 
 def template_of(estate: Estate, shape: Shape) -> SqlTemplate:
@@ -32,6 +33,8 @@ def template_of_node(estate: Estate, node: Node) -> SqlTemplate:
 
 
 def file_of_node(estate: Estate, node: Node) -> TextFile:
+    if node.is_installed:  # the project may have a file of its own at the same path
+        raise NoSafePatchError(f"{node.file_path} is in the package {node.package}")
     if not (path := estate.project.file_of(node)):
         raise NoSafePatchError(f"{node.file_path} is not in the manifest's project")
     return TextFile.read(path)
@@ -45,19 +48,41 @@ def prove_patch(estate: Estate, node: Node, patch: Patch, **options: Any) -> Pro
     """Build the model as it is, and from a patched copy of its project."""
     from lakebill.prove.models import prove_model
 
-    # dbt's default adds a model's own schema to the target's.
-    own_schema = f"_{node.config.get('schema')}".lower()
-    schema = (node.table_name or "").rpartition(".")[0].removesuffix(own_schema)
-    root = estate.project.root_of(node).resolve()
+    root, schema = estate.project.root_of(node).resolve(), _target_schema(estate.project, node)
     with TemporaryDirectory(prefix="lakebill-patched-") as folder:
-        copy = shutil.copytree(
-            root,
-            Path(folder, root.name),
-            ignore=lambda within, names: _NOT_SOURCE(within, names) if Path(within) == root else (),
-        )
-        for file, text in patch.texts.items():
-            (copy / file.path.relative_to(root)).write_bytes(text.encode())
-        return prove_model(estate.settings, root, copy, node.name, schema=schema, **options)
+        _write_patched(root, patch, copy := Path(folder))
+        return prove_model(estate.settings, root, copy, node.node_id, schema=schema, **options)
+
+
+def _target_schema(project: Project, node: Node) -> str:
+    """CATALOG.SCHEMA of the target that built it. A model that names neither shows it best."""
+    models = (
+        other
+        for other in project.nodes.values()
+        if other.kind == "model" and other.table_name and other.package == node.package
+    )
+    plain = min(
+        [node, *models], key=lambda n: [bool(n.config.get(k)) for k in ("database", "schema")]
+    )
+    own_schema = f"_{plain.config.get('schema')}".lower()  # dbt's default adds it to the target's
+    return ".".join((plain.table_name or "").split(".")[:2]).removesuffix(own_schema)
+
+
+def _write_patched(root: Path, patch: Patch, copy: Path) -> None:
+    """All but the patched files are links: packages and environments are large, and may loop."""
+    texts = {}
+    for file, text in patch.texts.items():
+        if not file.path.is_relative_to(root):
+            raise LakebillError(f"{file.path} is outside {root}, so no copy of that has the patch.")
+        texts[file.path.relative_to(root)] = text
+    for entry in root.iterdir():
+        if any(Path(entry.name) in path.parents for path in texts):
+            shutil.copytree(entry, copy / entry.name, copy_function=os.symlink)
+        else:
+            (copy / entry.name).symlink_to(entry)
+    for path, text in texts.items():
+        (copy / path).unlink()  # or the write would go through the link
+        (copy / path).write_bytes(text.encode())
 
 
 def _sql_files(_: Estate) -> SqlFiles:

@@ -26,6 +26,7 @@ class Node:
     compiled_code: str | None = None
     config: dict[str, Any] = field(default_factory=dict)
     test_metadata: dict[str, Any] | None = None  # a generic test's name and arguments
+    is_installed: bool = False  # from a package, and not the project's own
 
     @property
     def kind(self) -> str:
@@ -46,7 +47,8 @@ def read_manifest(path: Path) -> dict[str, Node]:
         manifest = json.loads(path.read_bytes())
         groups = {group["name"]: group for group in manifest.get("groups", {}).values()}
         entries = manifest["nodes"] | manifest["sources"] | manifest.get("exposures", {})
-        return {node_id: _node(node_id, entries, groups) for node_id in entries}
+        project = manifest.get("metadata", {}).get("project_name")
+        return {node_id: _node(node_id, entries, groups, project) for node_id in entries}
     except OSError as error:
         problem = error.strerror
     except (ValueError, RecursionError) as error:
@@ -59,7 +61,9 @@ def read_manifest(path: Path) -> dict[str, Node]:
     )
 
 
-def _node(node_id: str, entries: Mapping[str, Any], groups: Mapping[str, Any]) -> Node:
+def _node(
+    node_id: str, entries: Mapping[str, Any], groups: Mapping[str, Any], project: str | None
+) -> Node:
     entry = entries[node_id]
     config = entry.get("config") or {}
     meta = (entry.get("source_meta") or {}) | (entry.get("meta") or {}) | (config.get("meta") or {})
@@ -84,6 +88,7 @@ def _node(node_id: str, entries: Mapping[str, Any], groups: Mapping[str, Any]) -
         compiled_code=entry.get("compiled_code"),
         config=config,
         test_metadata=entry.get("test_metadata"),
+        is_installed=project not in (None, entry.get("package_name")),
     )
 
 

@@ -29,6 +29,8 @@ def add_where(file: TextFile, test: GenericTest, condition: str) -> Edit:
     except (yaml.YAMLError, ValueError, RecursionError):
         raise NoSafePatchError(f"{file.path.name} is not YAML") from None
     *above, last = _find(document, test)
+    if "versions" not in above and len(_at(document, tuple(above[:2])).get("versions") or ()) > 1:
+        raise NoSafePatchError("it is declared once for several versions of the model")
     entries = _at(document, tuple(above))
     if isinstance(entries[last], str):
         entries[last] = {entries[last]: None}
@@ -55,7 +57,7 @@ def add_where(file: TextFile, test: GenericTest, condition: str) -> Edit:
 
 def _load(text: str) -> Any:
     """Through JSON, so that what an anchor shares becomes copies."""
-    return json.loads(json.dumps(yaml.safe_load(text), default=str))
+    return json.loads(json.dumps(yaml.safe_load(text), default=str, skipkeys=True))
 
 
 def _at(value: Any, keys: Keys) -> Any:
