@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from textwrap import dedent, indent
 
@@ -92,3 +93,10 @@ def test_a_date_may_be_a_key_elsewhere_in_the_file():
     edit = add_where(TextFile(Path("a.yml"), text), UNIQUE, "day > 1")
 
     assert edit.text == '{unique: {config: {where: "day > 1"}}}'
+
+
+def test_a_where_inherited_from_the_project_is_not_replaced(saved):
+    inheriting = replace(UNIQUE, has_where=True)
+
+    with pytest.raises(NoSafePatchError, match="inherits"):
+        add_where(saved(document("tests: [unique]"), "schema.yml"), inheriting, "X")

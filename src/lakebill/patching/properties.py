@@ -20,6 +20,7 @@ class GenericTest:
     name: str
     table: str  # the name of the model, seed, snapshot or source table that it is under
     arguments: Mapping[str, Any]
+    has_where: bool = False  # from this file or from dbt_project.yml
 
 
 def add_where(file: TextFile, test: GenericTest, condition: str) -> Edit:
@@ -41,6 +42,8 @@ def add_where(file: TextFile, test: GenericTest, condition: str) -> Edit:
     for key in keys[:-1]:
         entry[key] = entry.get(key) or {}
         entry = entry[key]
+    if test.has_where and not entry.get("where"):
+        raise NoSafePatchError(f"a `where` in {file.path.name} would replace the one it inherits")
     entry["where"] = f"({entry['where']}) and {condition}" if entry.get("where") else condition
 
     holder: Any = node

@@ -152,7 +152,8 @@ def _in_yaml(estate: Estate, test: Node, query: Query, scope: Scope, condition: 
     if not tested or not is_as_scoped or len(scope.sources) != 1:
         raise NoSafePatchError("its macro reads more than the `where` of a test would narrow")
     name = ".".join(filter(None, (macro.get("namespace"), macro["name"])))
-    declared = GenericTest(name, test.name, tested.name, macro["kwargs"])
+    has_where = bool(test.config.get("where"))
+    declared = GenericTest(name, test.name, tested.name, macro["kwargs"], has_where)
     return Patch.of(add_where(file_of_node(estate, test), declared, condition))
 
 
