@@ -15,13 +15,13 @@ pytestmark = pytest.mark.accept
 
 STEPS = range(1, 9)
 TINY = {"days": 14, "sales_lines_per_day": 500}
-# Each fault, and what the step's last words must hold.
+# Each fault, and what the step's last line must hold. A step goes on without the collector.
 FAULTS = {
     "ctrl-c": (faults.ctrl_c, "Interrupted"),
     "disk": (faults.full_disk, "is full"),
     "seaweedfs": (partial(faults.dead_server, "seaweedfs"), "seaweedfs has died"),
     "trino": (partial(faults.dead_server, "trino"), "trino has died"),
-    "collector": (partial(faults.dead_server, "collector"), "collector"),
+    "collector": (partial(faults.dead_server, "collector"), None),
 }
 
 
@@ -85,9 +85,8 @@ def test_a_struck_step_says_why_and_a_rerun_completes(name, undisturbed, tmp_pat
             result = lab.json("lab", step)
         assert figures(lab, result) == pytest.approx(expected, rel=0.02)
 
-    # A step that had no more use for the server goes on, and none needs the collector.
     stopped = {step: ending for step, ending in endings.items() if ending[0]}
-    assert len(stopped) == 0 if name == "collector" else len(stopped) >= len(STEPS) - 1
+    assert len(stopped) >= len(STEPS) - 1 if cause else not stopped  # step 4 can be too short
     for step, (code, said) in stopped.items():
         assert code == (130 if name == "ctrl-c" else 2), (step, said)
         assert "Traceback" not in said, (step, said)
