@@ -19,7 +19,6 @@ SMALL_LAB := env LAKEBILL_STATE_DIR=.lakebill-test LAKEBILL_LAB__WORK_DIR=work/t
 	LAKEBILL_STACK__FIRST_PORT=$(or $(TEST_FIRST_PORT),18180) LAKEBILL_LAB__SEED=24 \
 	LAKEBILL_LAB__DAYS=28 LAKEBILL_LAB__SALES_LINES_PER_DAY=2000
 THEN_STOP_SMALL_LAB := ; status=$$?; $(SMALL_LAB) $(LAKEBILL) down; exit $$status
-SLOWER := stack or install or browser
 
 STEPS := storage daily-run tiles month prune window sweep month-again
 .PHONY: help lab up down reset status $(STEPS) quick lint test chromium gate accept bench lock
@@ -57,11 +56,16 @@ lint: $(INSTALLED) ## Style, types and the layering of imports
 	$(BIN)lint-imports
 
 quick: lint ## Lint, and the tests that need no server
-	$(BIN)pytest -q -m "not ($(SLOWER) or accept)"
+	$(BIN)pytest -q -m "not (stack or install or browser or accept)"
 
-test: chromium quick ## Those, the wheel, the report in a browser, a real stack, and the gate
+# The servers' tests often wait, so the others run in the gaps.
+test: chromium lint ## Those, the wheel, the report in a browser, a real stack, and the gate
 	$(SMALL_LAB) $(LAKEBILL) reset --yes
-	$(SMALL_LAB) $(BIN)pytest -q -m "($(SLOWER)) and not accept" && $(MAKE) gate $(THEN_STOP_SMALL_LAB)
+	@mkdir -p work
+	nice $(BIN)pytest -q -m "not (stack or accept)" >work/serverless.log 2>&1 & serverless=$$!; \
+	$(SMALL_LAB) $(BIN)pytest -q --durations=10 -m "stack and not accept" && $(MAKE) gate; \
+	status=$$?; $(SMALL_LAB) $(LAKEBILL) down; \
+	wait $$serverless || status=1; cat work/serverless.log; exit $$status
 
 gate: $(INSTALLED) ## Fail if measured bytes grew; ARGS=--update accepts them
 	$(SMALL_LAB) $(LAKEBILL) gate $(ARGS) $(THEN_STOP_SMALL_LAB)

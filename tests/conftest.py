@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ from lakebill.ledger import Ledger
 from lakebill.settings import load_settings
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts by ignoring it
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 

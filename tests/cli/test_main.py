@@ -39,7 +39,6 @@ from lakebill.cli import app, main
 
 @app.command()
 def slow():
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     {work}
 

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.stack
 def project_files():
     folders = ("models", "seeds", "macros", "data_tests", "sql", "chapters", "scripts", "cost")
     paths = (path for folder in folders for path in (ROOT / folder).rglob("*") if path.is_file())
-    return {path: path.read_bytes() for path in paths}
+    return {path: path.read_bytes() for path in paths if path.suffix != ".pyc"}
 
 
 @pytest.fixture(scope="module")

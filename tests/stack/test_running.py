@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import threading
 import uuid
@@ -143,10 +142,8 @@ def test_a_step_is_stopped_when_a_server_dies_under_it(running_stack, schema):
         kill(running_stack, "trino")
         threading.Event().wait(60)
 
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job has none
     with pytest.raises(LakebillError, match="trino has died"), stack.watching(running_stack):
         wait_on_a_dead_server()
-    signal.signal(signal.SIGINT, handler)
 
 
 def test_a_run_is_metered_with_the_collector_dead(running_stack, schema, tmp_path):
