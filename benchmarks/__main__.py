@@ -10,7 +10,7 @@ SECTION = re.compile(r"^<!-- (\w+) -->\n.*?(?=^<!-- |\Z)", re.DOTALL | re.MULTIL
 
 
 def run(name):
-    """Whether it met its targets. Each has a process of its own, since peaks are inherited."""
+    """Whether it met its targets. Each has a process of its own, since it sets variables."""
     print(f"== {name}", file=sys.stderr, flush=True)
     done = subprocess.run(
         [sys.executable, "-m", f"benchmarks.{name}"], stdout=subprocess.PIPE, text=True

@@ -41,6 +41,8 @@ def main(figures, settings, chapters, write):
         )
         rows.append([chapter.number, f"{seconds['start']:.0f}", *held])
     figures.table(["Chapter", "`start`, s", "`step`, s", "`check`, s"], rows)
+    if len(chapters) < len(all_chapters()):
+        figures.say("This run took only these chapters.")
 
 
 if __name__ == "__main__":

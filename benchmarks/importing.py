@@ -16,6 +16,7 @@ import duckdb
 
 from benchmarks.sheet import sheet
 from benchmarks.timing import apart, time_lakebill, time_python
+from lakebill.files import sync
 from lakebill.history.formats import TRINO_EVENT
 from lakebill.ledger import Ledger
 from lakebill.ledger.parquet import literal
@@ -109,6 +110,7 @@ def write_events(case: Case, path: Path) -> None:
 def measure(figures, name: str, case: Case, folder: Path) -> list[str]:
     events, ledger = folder / "events.jsonl", folder / "ledger"
     apart(write_events, case, events)
+    sync(events)  # or its writing would go on under the timings
     copy = ["-c", COPY, events, folder / "copy.parquet", json.dumps(TRINO_EVENT.types)]
     copies, imports = [], []
     for _ in range(REPEATS if name in SPEED_CASES else 1):

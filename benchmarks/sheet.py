@@ -39,9 +39,9 @@ class Sheet:
 def sheet(docstring):
     """A benchmark's docstring is its title and its method. A missed target is exit code 1."""
     title, _, method = docstring.partition("\n")
-    figures, load = Sheet(sys.stdout), os.getloadavg()[0]
+    figures = Sheet(sys.stdout)
     figures.say(f"## {title.rstrip('.')}\n\n{method.strip()}")
     with redirect_stdout(sys.stderr):
         yield figures
-    figures.say(f"Run on {utc_now():%F}, on {os.cpu_count()} cores, from a load of {load:.1f}.")
+    figures.say(f"Run on {utc_now():%F}, on {os.cpu_count()} cores.")
     sys.exit(0 if figures.all_met else 1)

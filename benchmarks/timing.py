@@ -3,13 +3,19 @@
 import os
 import subprocess
 import sys
-import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
 
 MAXRSS_UNIT_BYTES = 1 if sys.platform == "darwin" else 1024
+# A child's peak memory starts from its parent's, so the parent is this small process.
+STOPWATCH = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(f"\\n{os.waitstatus_to_exitcode(status)}", time.perf_counter() - started,
+    usage.ru_utime + usage.ru_stime, usage.ru_maxrss)"""
 
 
 @dataclass(frozen=True, order=True)
@@ -21,7 +27,7 @@ class Timing:
 
 
 def apart(function, *arguments):
-    """Make a large input in another process: a child's peak memory starts from its parent's."""
+    """Make a large input in another process, whose memory is free again for the timings."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
 
@@ -35,17 +41,18 @@ def time_python(
 ) -> Timing:
     command = list(map(str, (python, *arguments)))
     variables = os.environ | {name: str(value) for name, value in environment.items()}
-    started = time.perf_counter()
-    with subprocess.Popen(
-        command, cwd=cwd, env=variables, stdout=subprocess.PIPE, text=True
-    ) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
-    if os.waitstatus_to_exitcode(status) != exit_code:
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", STOPWATCH, *command],
+        cwd=cwd,
+        env=variables,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    output, _, readings = done.stdout.rstrip().rpartition("\n")
+    code, seconds, cpu_seconds, peak = map(float, readings.split())
+    if code != exit_code:
         sys.exit(f"{' '.join(command[1:4])} failed.")
-    cpu_seconds = usage.ru_utime + usage.ru_stime
-    return Timing(seconds, cpu_seconds, usage.ru_maxrss * MAXRSS_UNIT_BYTES, output)
+    return Timing(seconds, cpu_seconds, int(peak) * MAXRSS_UNIT_BYTES, output.rstrip())
 
 
 def time_lakebill(*arguments: object, cwd: Path | None = None, **environment: object) -> Timing:
