@@ -6,6 +6,7 @@ is about a month of it. The commands run once each, in this order, with no serve
 DuckDB reading every query's text from the events.
 """
 
+import json
 import shlex
 import tempfile
 from pathlib import Path
@@ -13,8 +14,10 @@ from pathlib import Path
 from benchmarks.mixed_history import write_history
 from benchmarks.sheet import sheet
 from benchmarks.timing import apart, time_lakebill, time_python
+from lakebill.units import GIB
 
 SIZES = {"100 queries": 100, "100,000": 100_000, "1,000,000": 1_000_000}
+PUBLISH_MEMORY_BYTES = 2 * GIB
 FLOOR = """import duckdb; duckdb.sql('''
     SELECT sum(length(metadata.query))
     FROM read_ndjson('events.jsonl', columns = {metadata: 'STRUCT(query TEXT)'})''').fetchall()"""
@@ -38,19 +41,23 @@ COMMANDS = {
     "`advise`": "advise",
     "`report`": "report",
     "`publish`": "publish --catalog on_disk",
-    "`publish`, again": "publish --catalog on_disk",
+    "`publish`, again": "publish --catalog on_disk --json",
 }
 
 
 def time_all(folder, queries):
     apart(write_history, folder / "events.jsonl", queries)
     (folder / ".pyiceberg.yaml").write_text(CATALOG.format(folder=folder))
-    return [
+    timings = [
         time_lakebill(*shlex.split(command), cwd=folder)
         if command
         else time_python("-c", FLOOR, cwd=folder)
         for command in COMMANDS.values()
     ]
+    *_, published, again = timings
+    assert max(published.peak_bytes, again.peak_bytes) <= PUBLISH_MEMORY_BYTES
+    assert not any(table["written_rows"] for table in json.loads(again.output)["tables"])
+    return timings
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ def main(figures):
                 stack.status(settings).runtime,
                 f"{start.seconds:.0f}",
                 figures.held(seconds <= TARGET_SECONDS, f"{seconds:.0f}"),
-                figures.held(peak_bytes <= TARGET_MEMORY_BYTES, format_bytes(peak_bytes)),
+                figures.held(0 < peak_bytes <= TARGET_MEMORY_BYTES, format_bytes(peak_bytes)),
                 format_bytes(lab.result().peak_bytes),
             ]
         ],

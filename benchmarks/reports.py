@@ -18,6 +18,7 @@ KEYS = ("spender", "model", "test", "tile", "dashboard", "user", "team", "table"
 TARGET_SECONDS = {
     "--help": 0.25,
     **{f"top --by {key}": 1 for key in (*KEYS, "tag:region")},
+    "top --by tile --json": 1,
     "top --by model --since 2026-07-01T06:00 --until 2026-07-20T18:00": 1,
     "top --by team --plan cluster --days 30": 1,
     "trace 'Card 1' --days 7": 1,

@@ -8,11 +8,18 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
+from lakebill.ledger.tables import OPERATIONS
+from lakebill.meter.counters import read_counters
 from lakebill.stack.site import Site
 
 
 def server_process(site, service):
     return psutil.Process(int(json.loads((site.dir / f"{service}.json").read_text())["pid"]))
+
+
+def store_requests(settings):
+    totals = read_counters(settings.store_metrics_url).totals
+    return sum(totals[operation] for operation in OPERATIONS)
 
 
 def kill(settings, service):

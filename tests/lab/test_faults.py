@@ -7,8 +7,8 @@ from functools import partial
 
 import pytest
 
-from lakebill.meter.counters import read_counters
 from tests.lab import faults
+from tests.lab.faults import store_requests
 from tests.lab.runner import new_lab
 
 pytestmark = pytest.mark.accept
@@ -23,11 +23,6 @@ FAULTS = {
     "trino": (partial(faults.dead_server, "trino"), "trino has died"),
     "collector": (partial(faults.dead_server, "collector"), None),
 }
-
-
-def store_requests(lab):
-    totals = read_counters(lab.settings.store_metrics_url).totals
-    return sum(totals[operation] for operation in ("GET", "PUT", "LIST", "DELETE"))
 
 
 def figures(lab, result):
@@ -50,20 +45,21 @@ def undisturbed(tmp_path_factory):
         lab("up")
         requests = {}
         for step in STEPS:
-            before = store_requests(lab)
+            before = store_requests(lab.settings)
             result = lab.json("lab", step)
-            requests[step] = store_requests(lab) - before
+            requests[step] = store_requests(lab.settings) - before
         return requests, figures(lab, result)
 
 
 def strike(lab, number, fault, after_requests):
     """The step's exit code and its stderr."""
     assert lab("up").returncode == 0
-    due = store_requests(lab) + after_requests
+    settings = lab.settings
+    due = store_requests(settings) + after_requests
     step = lab.start("lab", number)
     while not step.stdout.readline().startswith(f"== Step {number}"):
         assert step.poll() is None, step.stderr.read()
-    while store_requests(lab) < due and step.poll() is None:
+    while store_requests(settings) < due and step.poll() is None:
         time.sleep(0.02)
     step.send_signal(signal.SIGSTOP)  # so that a short step cannot outrun its fault
     assert step.poll() is None, step.stderr.read()

@@ -20,7 +20,7 @@ from lakebill.settings import load_settings
 from lakebill.stack.preflight import free_first_port
 from lakebill.stack.site import PORT_NAMES, Site
 from lakebill.units import GIB, MIB
-from tests.lab.faults import kill, server_process
+from tests.lab.faults import kill, server_process, store_requests
 
 pytestmark = pytest.mark.stack
 
@@ -36,11 +36,6 @@ def schema(running_stack):
 
 def docker(*arguments):
     return subprocess.run(["docker", *arguments], capture_output=True, text=True, check=True).stdout
-
-
-def store_requests(settings):
-    lines = httpx.get(settings.store_metrics_url, trust_env=False).text.splitlines()
-    return sum(float(n.split()[-1]) for n in lines if n.startswith("SeaweedFS_s3_request_total"))
 
 
 def test_nothing_listens_beyond_loopback(running_stack):

@@ -77,7 +77,7 @@ def print_advice(advice: Advice, *, limit: int = 20) -> None:
     for rule, reason in advice.not_run.items():
         by_reason[reason].append(rule)
     for reason, rules in by_reason.items():
-        say(f"Not run: {', '.join(rules)}: {reason.rstrip('.')}.")
+        say(f"Not run: {', '.join(rules)}: {reason}.")
 
 
 def _print_finding(rank: int, finding: Finding, advice: Advice) -> None:

@@ -36,7 +36,6 @@ from lakebill.errors import LakebillError
 from lakebill.terminal import print_json, progress
 
 INTERRUPTED = "Interrupted. The ledger is whole, and running this again completes the work."
-INTERRUPTED_EXIT_CODE = 130
 
 app = typer.Typer(
     help="Meter, trace, price and cut a lakehouse's bill: same answer, fewer bytes.",
@@ -61,23 +60,25 @@ def main() -> None:
         with _naming_a_damaged_ledger_file():
             app(prog_name="lakebill")
     except (LakebillError, OSError) as error:
-        _stop(str(error), getattr(error, "exit_code", LakebillError.exit_code), prefix="Error: ")
+        progress(f"Error: {error}")
+        _tell_scripts(str(error))
+        sys.exit(error.exit_code if isinstance(error, LakebillError) else LakebillError.exit_code)
     except RuntimeError as error:
         if str(error) != "Query interrupted":  # which is all that DuckDB leaves of a Ctrl-C
             raise
-        _stop(INTERRUPTED, INTERRUPTED_EXIT_CODE)
+        _exit_interrupted()
     except SystemExit as leaving:
         if isinstance(cause := leaving.__context__, typer.TyperException):  # bad usage, printed
             _tell_scripts(cause.format_message())
         elif cause and isinstance(cause.__context__, KeyboardInterrupt):
-            _stop(INTERRUPTED, INTERRUPTED_EXIT_CODE)
+            _exit_interrupted()
         raise
 
 
-def _stop(message: str, exit_code: int, prefix: str = "\n") -> NoReturn:
-    progress(prefix + message)
-    _tell_scripts(message)
-    sys.exit(exit_code)
+def _exit_interrupted() -> NoReturn:
+    progress(f"\n{INTERRUPTED}")
+    _tell_scripts(INTERRUPTED)
+    sys.exit(130)
 
 
 def _tell_scripts(message: str) -> None:

@@ -31,15 +31,15 @@ def storage_by_class(month: Month) -> Stored:
     first, last = (read_inventory(db, audits[at]) for at in (0, -1))
     if first is None:
         raise LeftOutError("The ledger has no storage audit. `lakebill storage` makes one.")
+    after = _sizes(last) if last and last != first else None
+    unlisted = last.unmeasured if last else ()
 
     def held(name: str, size_bytes: int | None) -> Held:
         # A class's early deletions and retrievals are lines named after it.
         cost = month.cost_of(
             lambda line: line.driver == "storage" and line.name.split(",")[0] == name
         )
-        bytes_after = None
-        if last and last != first and name not in last.unmeasured:
-            bytes_after = _sizes(last)[name]
+        bytes_after = None if after is None or name in unlisted else after[name]
         return Held(name, size_bytes, bytes_after, cost or None, WAYS_OUT.get(name, ""))
 
     sizes = [*_sizes(first).most_common(), *((name, None) for name in first.unmeasured)]
