@@ -32,6 +32,7 @@ from lakebill.cli import (
     storage,
     sweep,
 )
+from lakebill.duck import stopping_at_ctrl_c
 from lakebill.errors import LakebillError
 from lakebill.terminal import print_json, progress
 
@@ -57,15 +58,13 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would spin
     gc.set_threshold(50_000)  # importing libraries makes many objects, and no garbage
     try:
-        with _naming_a_damaged_ledger_file():
+        with _naming_a_damaged_ledger_file(), stopping_at_ctrl_c():
             app(prog_name="lakebill")
     except (LakebillError, OSError) as error:
         progress(f"Error: {error}")
         _tell_scripts(str(error))
         sys.exit(error.exit_code if isinstance(error, LakebillError) else LakebillError.exit_code)
-    except RuntimeError as error:
-        if str(error) != "Query interrupted":  # which is all that DuckDB leaves of a Ctrl-C
-            raise
+    except KeyboardInterrupt:
         _exit_interrupted()
     except SystemExit as leaving:
         if isinstance(cause := leaving.__context__, typer.TyperException):  # bad usage, printed

@@ -4,9 +4,7 @@ from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
-import duckdb
-
-from lakebill import estimate, meter, pricing
+from lakebill import duck, estimate, meter, pricing
 from lakebill.lab.bench import Lab
 from lakebill.lab.states import START
 
@@ -58,7 +56,7 @@ def focus_file(lab: Lab, scenario: str, plan: str) -> Path:
 
 
 def cost_by_product(focus_path: Path) -> list[tuple[str, Decimal]]:
-    with duckdb.connect() as db:
+    with duck.connect() as db:
         db.read_csv(str(focus_path), all_varchar=True).create_view("focus")
         return db.sql(START.sql("focus/by_product")).fetchall()
 

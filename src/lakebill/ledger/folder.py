@@ -13,6 +13,7 @@ from typing import Any
 
 import duckdb
 
+from lakebill import duck
 from lakebill.errors import LakebillError
 from lakebill.files import private_folder
 from lakebill.ledger import disk, layout, parquet
@@ -53,12 +54,9 @@ class Ledger:
     def session(self, spill_dir: Path | None = None) -> duckdb.DuckDBPyConnection:
         """A DuckDB session with no views, for use with `read`."""
         spill_dir = spill_dir or private_folder() / uuid.uuid4().hex  # a spill can hold SQL text
-        db = duckdb.connect(
-            config={
-                "autoinstall_known_extensions": False,
-                "enable_external_file_cache": False,  # files are replaced under the same name
-                "temp_directory": str(spill_dir.absolute()),
-            }
+        db = duck.connect(
+            enable_external_file_cache=False,  # files are replaced under the same name
+            temp_directory=str(spill_dir.absolute()),
         )
         db.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
         return db

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-import duckdb
-
+from lakebill import duck
 from lakebill.errors import LakebillError
 from lakebill.ledger.tables import QUERIES
 from lakebill.pricing.per_query import query_costs
@@ -35,7 +34,7 @@ def costs_of_reading(
     billed = 1 if per_byte(plan).bytes == "logical" else 0
     if not readings:
         return []
-    with duckdb.connect() as db:
+    with duck.connect() as db:
         db.execute(f"CREATE TABLE queries AS {QUERIES.no_rows}")
         db.execute(
             """INSERT INTO queries BY NAME

@@ -5,6 +5,8 @@ The patterns are RE2's, run by DuckDB in time linear in the text. They err towar
 
 import duckdb
 
+from lakebill import duck
+
 REMOVED = "REDACTED"  # valid SQL as a string's content or as a name, so the text still parses
 
 _NAME = (
@@ -89,7 +91,7 @@ def create_macros(db: duckdb.DuckDBPyConnection) -> None:
 
 
 def remove_secrets(texts: list[str]) -> list[str]:
-    with duckdb.connect() as db:
+    with duck.connect() as db:
         create_macros(db)
         rows = db.execute("SELECT without_secrets(unnest(?::VARCHAR[]))", [texts]).fetchall()
     return [text for (text,) in rows]

@@ -11,6 +11,7 @@ from typing import Any
 import duckdb
 import pyarrow
 
+from lakebill import duck
 from lakebill.connections.store import StoredObject, resolve
 from lakebill.files import sql_beside
 from lakebill.iceberg import Entry, Listing, Owner, Walk, list_catalog
@@ -126,10 +127,7 @@ def open_survey(
     expire_after: timedelta = timedelta(),
     read: Callable[[str], bytes] | None = None,
 ) -> Iterator[Survey]:
-    with (
-        TemporaryDirectory(prefix="lakebill-") as folder,
-        duckdb.connect(config={"autoinstall_known_extensions": False}) as db,
-    ):
+    with TemporaryDirectory(prefix="lakebill-") as folder, duck.connect() as db:
         db.execute("SET temp_directory = ?", [str(Path(folder, "spill"))])
         db.execute(f"""
             SET memory_limit = '{MEMORY_LIMIT}';

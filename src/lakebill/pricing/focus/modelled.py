@@ -6,8 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
-import duckdb
-
+from lakebill import duck
 from lakebill.pricing.bill import Bill, Line, cost_of, total_cost
 from lakebill.pricing.focus.dataset import COLUMNS, TEXT, as_texts, tags_json, write_dataset
 from lakebill.pricing.plan import Plan
@@ -35,7 +34,7 @@ def write_focus(bill: Bill, path: Path, scenario: str = "observed") -> None:
     """One scenario under one plan, as CSV or Parquet by the file's suffix."""
     names = _COLUMNS.split()
     casts = ", ".join(f"{name}::{_TYPES.get(name, TEXT)} AS {name}" for name in names)
-    db = duckdb.connect()
+    db = duck.connect()
     db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
     write_dataset(db.from_arrow(as_texts([*_rows(bill, scenario)], names)).select(casts), path)
 
