@@ -22,8 +22,9 @@ from lakebill.gate.baseline import Baseline
 from lakebill.gate.causes import listed
 from lakebill.gate.checkout import project_at
 from lakebill.gate.measurement import Measurement
+from lakebill.gate.names import item_names
 from lakebill.gate.policy import Policy
-from lakebill.gate.readings import Readings, item_names
+from lakebill.gate.readings import Readings
 from lakebill.gate.selectors import AllBut, Selectors
 from lakebill.settings import Settings
 from lakebill.sqltext.statement import parse_statement, read_sql
@@ -121,7 +122,7 @@ def _scope(nodes: Mapping[str, Node], selected: Collection[str] | None) -> list[
     """A scratch schema starts empty, so what a selected node reads is built too."""
     if selected is None:
         return ["--select", EVERY_NODE]
-    chosen = [node for node in nodes.values() if not set(item_names(node)).isdisjoint(selected)]
+    chosen = [nodes[i] for i, own in item_names(nodes).items() if any(n in selected for n in own)]
     selectors = " ".join(f"+{selector_term('fqn', node.fqn)}" for node in chosen)
     # No selector at all would mean all.
     return ["--select", selectors or "fqn:-", "--indirect-selection", "empty"]

@@ -11,30 +11,17 @@ from typing import Any
 
 from lakebill import attribution, estimate
 from lakebill.connections.trino import QueryFailedError, Trino, quote_table
-from lakebill.dbt import Node, read_manifest
+from lakebill.dbt import read_manifest
 from lakebill.files import sql_beside
 from lakebill.gate.baseline import FULL, Baseline, Item
 from lakebill.gate.measurement import Measurement
+from lakebill.gate.names import item_names, namesakes, owed_items
 from lakebill.gate.statements import code_digest, reads_the_clock, words
 from lakebill.ledger import Ledger, Selection, fetch_rows
 from lakebill.settings import Settings
 from lakebill.units import utc_now
 
 _MAX_STATEMENTS = 100_000
-
-
-def item_names(node: Node) -> list[str]:
-    """The items that a build owes for this node. An ephemeral model runs inside others."""
-    kind, _, name = node.node_id.split(".", 2)
-    if kind == "test":
-        return [f"test {name.partition('.')[0]}"]
-    is_built = kind in ("model", "snapshot") and node.table_name
-    return [f"{kind} {name}", f"{kind} {name}{FULL}"] if is_built else []
-
-
-def owed_items(nodes: Mapping[str, Node], tiles: Collection[str]) -> set[str]:
-    of_nodes = {name for node in nodes.values() for name in item_names(node)}
-    return of_nodes | {f"tile {tile}" for tile in tiles}
 
 
 class Readings:
@@ -97,7 +84,9 @@ class Readings:
     def _rows(self, selection: Selection) -> list[dict[str, Any]]:
         with self._ledger.connect(selection) as db:
             attribution.attach(db, self._ledger, self._settings, selection)
-            return fetch_rows(db, sql_beside(__file__, "readings"))
+            apart = namesakes(self._nodes)
+            sql = sql_beside(__file__, "readings")
+            return fetch_rows(db, sql, node_ids=list(apart), names=list(apart.values()))
 
     def _short(self, table_name: str) -> str:
         """Without the catalog, or the schema that this build happened to have."""
@@ -119,12 +108,12 @@ class Readings:
 
     def _upstream(self, used_words: Mapping[str, set[str]]) -> dict[str, set[str]]:
         """A node's parents are in the manifest. Anything else's are the models that it names."""
-        nodes = self._nodes
+        nodes, names = self._nodes, item_names(self._nodes)
         lineage: dict[str, set[str]] = defaultdict(set)  # each node's models, itself included
         for node_id in TopologicalSorter({i: n.parents for i, n in nodes.items()}).static_order():
             if node := nodes.get(node_id):
                 behind = (lineage[parent] for parent in node.parents)
-                lineage[node_id] = set(item_names(node)[:1]).union(*behind)
+                lineage[node_id] = set(names[node_id][:1]).union(*behind)
         by_table = {
             node.table_name.rpartition(".")[2]: lineage[node.node_id]
             for node in nodes.values()
@@ -135,7 +124,7 @@ class Readings:
             for name, used in used_words.items()
         }
         return named | {
-            name: lineage[node.node_id] - {name.removesuffix(FULL)}
-            for node in nodes.values()
-            for name in item_names(node)
+            name: lineage[node_id] - {name.removesuffix(FULL)}
+            for node_id in nodes
+            for name in names[node_id]
         }

@@ -1,7 +1,10 @@
 -- One row for each model, test, hook, tile and job of a run. Loading a seed is not measured.
 WITH named AS (
     -- A tile goes by its file's name, whatever the comments in it say.
-    SELECT * REPLACE (if(file ISNULL, kind, 'tile') AS kind, coalesce(file, name) AS name)
+    SELECT * REPLACE (
+        if(file ISNULL, kind, 'tile') AS kind,
+        coalesce(file, map($node_ids::TEXT[], $names::TEXT[])[spender_id], name) AS name
+    )
     FROM (
         SELECT *, url_decode([tag[6:] FOR tag IN tags IF tag ^@ 'tile='][1]) AS file FROM attributed
     )

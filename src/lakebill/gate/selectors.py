@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
 from lakebill.errors import LakebillError
-from lakebill.gate.readings import item_names, owed_items
+from lakebill.gate.names import item_names, owed_items
 
 if TYPE_CHECKING:
     from lakebill.dbt.project import Project
@@ -32,9 +32,9 @@ class Selectors:
         if nodes_in or self.selector or not self.select:
             options = {"--select": nodes_in, "--exclude": nodes_out, "--selector": self.selector}
             arguments = [word for option in options.items() if option[1] for word in option]
-            nodes = project.parse(variables)
+            by_node = item_names(project.parse(variables))
             node_ids = project.select(*map(str, arguments), variables=variables)
-            names |= {name for id_ in node_ids & nodes.keys() for name in item_names(nodes[id_])}
+            names |= {name for node_id in node_ids for name in by_node.get(node_id, ())}
         if not names:
             raise LakebillError(
                 "The selectors match no model, test or tile, so nothing would be checked. "
