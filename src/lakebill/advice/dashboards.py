@@ -22,6 +22,7 @@ class Dashboard:
     last_at: datetime
     views: int | None  # by its BI tool's export
     shapes: dict[Shape, int]  # its queries of each
+    basis: str
 
     @property
     def subject(self) -> str:
@@ -30,8 +31,8 @@ class Dashboard:
     @property
     def activity(self) -> str:
         return (
-            f"Measured: it ran {sum(self.shapes.values()):,} queries on {self.days:,} days, in "
-            f"{self.hours / self.days:,.0f} different hours a day."
+            f"{self.basis}: it ran {sum(self.shapes.values()):,} queries on {self.days:,} days, "
+            f"in {self.hours / self.days:,.0f} different hours a day."
         )
 
 
@@ -40,5 +41,6 @@ def dashboards(estate: Estate) -> list[Dashboard]:
     rows = estate.fetch(sql_beside(__file__, "dashboards"))
     for row in rows:
         row["shapes"] = {estate.shapes_by_id[shape]: queries for shape, queries in row["shapes"]}
+        row["basis"] = estate.workload.basis
     since = estate.workload.last_at - _STOPPED_AFTER
     return [Dashboard(**row) for row in rows if row["days"] >= MIN_DAYS and row["last_at"] > since]

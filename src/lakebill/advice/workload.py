@@ -49,8 +49,9 @@ class Workload:
         self.selection = chosen if isinstance(chosen, Selection) else Selection()
         ledger = Ledger(settings.ledger_dir)
         self.db = db = ledger.connect(self.selection)
-        [(self.first_at, self.last_at, self.recorded_days)] = db.sql("""
-            SELECT min(created_at), max(created_at), count(DISTINCT created_at::DATE)
+        [(self.first_at, self.last_at, self.recorded_days, simulated)] = db.sql("""
+            SELECT min(created_at), max(created_at), count(DISTINCT created_at::DATE),
+                count(*) FILTER (list_contains(tags, 'simulated=true'))
             FROM queries WHERE client IS DISTINCT FROM 'lakebill'""").fetchall()
         if not self.recorded_days:
             raise LakebillError(
@@ -58,12 +59,15 @@ class Workload:
                 "`lakebill import`, or widen --since, --until and --run."
             )
         self.days: int = (self.last_at.date() - self.first_at.date()).days + 1
+        self.basis = "Simulated" if simulated else "Measured"  # of whatever counts its queries
         self.plan = plan or pricing.choose_plan(settings.plan, settings.cost_dir, db)
         attributor = Attributor(db, ledger, Sources.of(settings))
         attributor.attribute("queries", attributor.days_of(self.selection))
         with within_limits():
             notes = self._project(self.month) if self.month else self._observe()
         self.notes = [*notes, *self.costs.notes]
+        if simulated:
+            self.notes.append(f"Simulated: {simulated:,} of the queries, by their own tag.")
         if not isinstance(self.plan.compute, PerByte):
             self.notes.append("Assumed: a query's CPU and running time fall with its bytes.")
 

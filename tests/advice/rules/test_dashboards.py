@@ -6,11 +6,11 @@ from lakebill.advice.rules.unviewed_dashboard import unviewed_dashboard
 DAY = 86_400
 
 
-def refresh(estate, dashboard, days=range(20), card=None):
+def refresh(estate, dashboard, days=range(20), card=None, **fields):
     label = f"dashboardID: {dashboard} cardID: {card or dashboard}"
     comment = f"-- Metabase:: userID: 1 queryType: MBQL queryHash: {'a' * 64} {label}"
     for day in days:
-        estate.query(f"{comment}\nselect 1", at=day * DAY, gb=100)
+        estate.query(f"{comment}\nselect 1", at=day * DAY, gb=100, **fields)
 
 
 def export(estate, *rows):
@@ -29,6 +29,17 @@ def test_only_a_running_dashboard_with_no_views_is_unviewed(estate):
 
     assert (found.subject, found.owner) == ("dashboard Standup", "ana")
     assert float(found.monthly_saving) == pytest.approx(15)  # its own third of the card's runs
+
+
+@pytest.mark.parametrize(("tags", "basis"), [([], "Measured"), (["simulated=true"], "Simulated")])
+def test_simulated_queries_are_not_called_measured(estate, tags, basis):
+    export(estate, "1,Standup,ana,0", "2,Board,ana,1")
+    refresh(estate, 1, tags=tags)
+
+    advice = estate.advice(unviewed_dashboard)
+
+    assert advice.findings[0].evidence[0].startswith(f"{basis}: it ran 20 queries")
+    assert any(note.startswith("Simulated: 20 of") for note in advice.notes) == bool(tags)
 
 
 def test_counts_that_are_all_zero_are_not_believed(estate):

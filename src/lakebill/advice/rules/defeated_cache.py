@@ -25,6 +25,7 @@ _SWITCHES = {
 
 def defeated_cache(estate: Estate) -> Iterator[Draft]:
     estate.require_days(MIN_DAYS)
+    basis = estate.workload.basis
     sql = sql_beside(__file__, "defeated_cache")
     for row in estate.fetch(sql, min_repeats=MIN_REPEATS, min_share=MIN_SHARE):
         shape = estate.shapes_by_id[row["shape"]]
@@ -36,7 +37,7 @@ def defeated_cache(estate: Estate) -> Iterator[Draft]:
             subject=shape.subject,
             summary="It pays again for an answer that it already had.",
             evidence=[
-                f"Measured: {row['repeats']:,} of {row['runs']:,} runs repeated one by the same "
+                f"{basis}: {row['repeats']:,} of {row['runs']:,} runs repeated one by the same "
                 "user in the same hour, and scanned exactly the same bytes.",
                 *causes,
             ],

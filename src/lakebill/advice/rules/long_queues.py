@@ -14,6 +14,7 @@ MIN_SHARE = 0.05
 
 def long_queues(estate: Estate) -> Iterator[Draft]:
     estate.require_days(MIN_DAYS)
+    basis = estate.workload.basis
     for pool in estate.fetch(
         sql_beside(__file__, "long_queues"),
         min_seconds=MIN_SECONDS,
@@ -26,7 +27,7 @@ def long_queues(estate: Estate) -> Iterator[Draft]:
             subject=f"pool {pool['pool']}",
             summary="Queries wait longer than they run.",
             evidence=[
-                f"Measured: {pool['waiting']:,} of its {pool['queries']:,} queries did, on "
+                f"{basis}: {pool['waiting']:,} of its {pool['queries']:,} queries did, on "
                 f"{pool['days']:,} days. Their median wait was {pool['wait_seconds']:,.0f} s.",
                 f"The worst hour starts at {hour}. The busiest in it: {busiest}.",
             ],

@@ -121,9 +121,10 @@ def _slower_cadence(builds: Builds, now: float) -> int | None:
 
 
 def _draft(estate: Estate, chain: list[Builds]) -> Draft:
+    basis = estate.workload.basis
     named, others = chain[:_NAMED], len(chain) - _NAMED
     evidence = [
-        f"Measured: {it.flow.subject} was built {len(it.starts):,} times, every "
+        f"{basis}: {it.flow.subject} was built {len(it.starts):,} times, every "
         f"{median(b - a for a, b in pairwise(it.starts)) / 60:,.0f} minutes, for "
         f"{format_money(it.flow.monthly_cost)} a month. {len(it.needed):,} builds reached a reader."
         for it in named

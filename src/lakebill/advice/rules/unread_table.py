@@ -53,7 +53,8 @@ def unread_table(estate: Estate) -> Iterator[Draft]:
             subject=flow.subject,
             summary="It is rebuilt and never read.",
             evidence=[
-                f"Measured: {table} was built on {build_days[table]:,} of {workload.days:,} days.",
+                f"{workload.basis}: {table} was built on {build_days[table]:,} of "
+                f"{workload.days:,} days.",
                 f"Nothing read it but {dependants if flow.feeds else 'its own build and tests'}.",
             ],
             steps=[

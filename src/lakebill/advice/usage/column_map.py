@@ -43,6 +43,7 @@ class TableUsage:
 @dataclass(frozen=True)
 class ColumnMap:
     days: int
+    basis: str  # measured, or simulated
     tables: list[TableUsage]
     tables_left_out: int
 
@@ -59,7 +60,8 @@ def column_map(estate: Estate, table: str | None = None, limit: int | None = Non
     )
     names = _matching(table, known) if table else known
     tables = [_table_usage(estate, name, scanned.get(name)) for name in names[:limit]]
-    return ColumnMap(estate.workload.days, tables, len(names) - len(tables))
+    workload = estate.workload
+    return ColumnMap(workload.days, workload.basis.lower(), tables, len(names) - len(tables))
 
 
 def _table_names(estate: Estate) -> set[str]:

@@ -54,7 +54,8 @@ def _some(names: list[str]) -> str:
 def _print_notes(found: ColumnMap) -> None:
     say()
     days = f"{found.days:,} days" if found.days > 1 else "one day"
-    say(f"Measured over {days} of recorded queries. A table's own builds are not its readers.")
+    basis = found.basis.capitalize()
+    say(f"{basis} over {days} of recorded queries. A table's own builds are not its readers.")
     if not all(table.lists_every_column for table in found.tables):
         say("A column that nothing names is listed only if the Iceberg catalog has its table.")
     if found.tables_left_out:
