@@ -39,7 +39,7 @@ def main(lab: Lab) -> None:
         f"{format_bytes(disk_deleted_bytes)} after the quarantine's copies and the deletes, "
         f"{format_bytes(stack.disk_bytes(lab.settings))} once vacuumed."
     )
-    fix_the_cause(lab)
+    fix_the_cause(lab, after.classes["ownerless"])
 
     same_tables = upkeep.fingerprint(lab) == tables_before
     claim_savings(
@@ -63,15 +63,16 @@ def sweep_the_bucket(lab: Lab) -> None:
         sweep.print_outcome(outcome)
 
 
-def fix_the_cause(lab: Lab) -> None:
+def fix_the_cause(lab: Lab, spared: storage.Amount) -> None:
+    """The sweep spares files with no metadata beside them, such as an interrupted build's."""
     waste.run_sandbox_job(lab, clean_up=waste.drop_with_files)
-    left = storage.audit(lab.settings).classes["ownerless"]
+    left = storage.audit(lab.settings).classes["ownerless"].objects - spared.objects
     say(
         "\nThe sandbox job dropped its tables and left their files. It now deletes them too. "
-        f"Owner-less after running it again: {left.objects} objects.\n"
+        f"Run again, it leaves {left} objects owner-less.\n"
         "dbt's nightly views each left a file as well. The optimised project makes none."
     )
-    claim(left.objects == 0, "the fixed job leaves nothing owner-less")
+    claim(left == 0, "the fixed job leaves nothing owner-less")
 
 
 def stored(audit: storage.Audit) -> int:

@@ -29,7 +29,10 @@ def figures(lab, result):
     """Each optimisation's bytes, and what the sweep left."""
     assert all(one["same_answer"] for one in result["optimisations"])
     classes = lab.json("storage")["classes"]
-    assert classes["ownerless"]["objects"] == classes.get("quarantine", {}).get("objects", 0) == 0
+    spared = lab.json("sweep", "--sole-owner", "--grace", "0s")["left"]
+    unproven = sum(left["objects"] for left in spared if left["reason"].startswith("no metadata"))
+    assert classes["ownerless"]["objects"] == unproven  # of a table whose creation was cut short
+    assert classes.get("quarantine", {}).get("objects", 0) == 0
     return {
         (one["name"], side): one[side]
         for one in result["optimisations"]

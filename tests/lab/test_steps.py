@@ -8,10 +8,12 @@ import sys
 from collections import Counter
 from decimal import Decimal
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 
 from lakebill.connections.catalog import open_catalog
+from lakebill.connections.store import s3_bucket
 from tests.lab.runner import ROOT, LabRunner
 
 pytestmark = pytest.mark.stack
@@ -37,7 +39,17 @@ def lab(running_stack, work_dir):
 
 
 @pytest.fixture(scope="module")
-def result(lab, work_dir):
+def unproven_file(running_stack):
+    """What an interrupted CREATE TABLE can leave: data, and no metadata to say whose it was."""
+    bucket = s3_bucket(running_stack.catalog_properties, "lake")
+    key = f"warehouse/start/interrupted-{uuid4().hex}/data/{uuid4()}.parquet"
+    bucket.put(key, b"PAR1")
+    yield
+    bucket.delete(key)
+
+
+@pytest.fixture(scope="module")
+def result(lab, work_dir, unproven_file):
     attendees_edit = work_dir / "models/mine.sql"
     attendees_edit.parent.mkdir(parents=True, exist_ok=True)
     attendees_edit.write_text("select 1")
@@ -61,8 +73,10 @@ def test_every_fix_gives_the_same_answer_from_far_fewer_bytes(result):
     assert falls["tile aggregated"] > 5 * falls["tile pruned"]
 
 
-def test_an_optimised_day_after_the_sweep_leaves_nothing_ownerless(result, lab):
-    assert lab.json("storage")["classes"]["ownerless"]["objects"] == 0
+def test_after_the_sweep_and_an_optimised_day_only_the_unproven_file_is_ownerless(result, lab):
+    ownerless = lab.json("storage")["classes"]["ownerless"]
+
+    assert (ownerless["objects"], ownerless["bytes"]) == (1, len(b"PAR1"))
 
 
 def test_each_optimisation_has_valid_focus_rows_that_cost_less_than_the_last(result, work_dir):
