@@ -42,7 +42,8 @@ def lab(running_stack, work_dir):
 def unproven_file(running_stack):
     """What an interrupted CREATE TABLE can leave: data, and no metadata to say whose it was."""
     bucket = s3_bucket(running_stack.catalog_properties, "lake")
-    key = f"warehouse/start/interrupted-{uuid4().hex}/data/{uuid4()}.parquet"
+    as_trino_names_it = f"20260105_060000_00012_k3x9a-{uuid4()}.parquet"
+    key = f"warehouse/start/interrupted-{uuid4().hex}/data/{as_trino_names_it}"
     bucket.put(key, b"PAR1")
     yield
     bucket.delete(key)
