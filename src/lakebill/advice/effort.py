@@ -15,6 +15,7 @@ FAN_OUT_ROWS = 10_000_000
 @dataclass(frozen=True)
 class Effort:
     shape: Shape
+    basis: str
     runs: int
     cpu_seconds: float | None
     run_seconds: float | None
@@ -24,6 +25,10 @@ class Effort:
     spilled_bytes: float | None
     typical_task_seconds: float | None
     slowest_task_seconds: float | None
+
+    @property
+    def method(self) -> str:
+        return f"{self.basis}, as the median of {self.runs:,} runs"
 
     @property
     def fans_out(self) -> bool:
@@ -48,4 +53,5 @@ def _efforts(estate: Estate) -> list[Effort]:
     rows = estate.fetch(
         sql_beside(__file__, "effort"), min_runs=1 if estate.workload.month else MIN_RUNS
     )
-    return [Effort(estate.shapes_by_id[row.pop("shape")], **row) for row in rows]
+    basis = estate.workload.basis
+    return [Effort(estate.shapes_by_id[row.pop("shape")], basis, **row) for row in rows]

@@ -27,7 +27,6 @@ _REMEDIES: dict[tuple[type[exp.Expr], ...], str] = {
 
 
 def heavy_compute(estate: Estate) -> Iterator[Draft]:
-    basis = estate.workload.basis
     measured = [
         (effort, (effort.cpu_seconds or 0) * GIB / effort.scanned_bytes)
         for effort in efforts(estate, "cpu_seconds", lacking="each query's CPU or slot time")
@@ -44,7 +43,7 @@ def heavy_compute(estate: Estate) -> Iterator[Draft]:
                     subject=effort.shape.subject,
                     summary="It computes far more than it reads.",
                     evidence=[
-                        f"{basis}, as the median of {effort.runs:,} runs: "
+                        f"{effort.method}: "
                         f"{effort.cpu_seconds:,.0f} s of CPU for "
                         f"{format_bytes(effort.scanned_bytes)}. That is {rate:,.0f} s a GiB, "
                         f"where the workload's median statement takes {usual:,.1f}.",

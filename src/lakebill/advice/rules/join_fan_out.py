@@ -9,14 +9,13 @@ from lakebill.units import format_count
 
 
 def join_fan_out(estate: Estate) -> Iterator[Draft]:
-    basis = estate.workload.basis
     for effort in efforts(estate, "joined_rows", lacking="the rows that joins put out"):
         if effort.fans_out:
             yield Draft(
                 subject=effort.shape.subject,
                 summary="A join multiplies its rows.",
                 evidence=[
-                    f"{basis}, as the median of {effort.runs:,} runs: it reads "
+                    f"{effort.method}: it reads "
                     f"{format_count(effort.scanned_rows)} rows, one join puts out "
                     f"{format_count(effort.joined_rows)}, and it takes "
                     f"{format_count(effort.cpu_seconds, 1)} s of CPU.",

@@ -12,7 +12,6 @@ MIN_SHARE_OF_RUN = 0.5
 
 
 def skewed_stage(estate: Estate) -> Iterator[Draft]:
-    basis = estate.workload.basis
     lacking = "the times of stages that ran as several tasks"
     for effort in efforts(estate, "slowest_task_seconds", lacking=lacking):
         slowest, typical = effort.slowest_task_seconds or 0, effort.typical_task_seconds or 0
@@ -22,7 +21,7 @@ def skewed_stage(estate: Estate) -> Iterator[Draft]:
                 subject=effort.shape.subject,
                 summary="One task holds up a stage.",
                 evidence=[
-                    f"{basis}, as the median of {effort.runs:,} runs: the stage's slowest task "
+                    f"{effort.method}: the stage's slowest task "
                     f"takes {slowest:,.1f} s of CPU and its typical one {typical:,.1f} s, in a "
                     f"query that runs for {run_seconds:,.1f} s. More workers would not help.",
                     *billing_remark(estate),

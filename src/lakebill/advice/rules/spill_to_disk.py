@@ -12,7 +12,6 @@ MIN_SHARE_OF_SCAN = 0.1
 
 
 def spill_to_disk(estate: Estate) -> Iterator[Draft]:
-    basis = estate.workload.basis
     for effort in efforts(estate, "spilled_bytes", lacking="the bytes that queries spilled"):
         floor_bytes = max(MIN_BYTES, MIN_SHARE_OF_SCAN * (effort.scanned_bytes or 0))
         if (effort.spilled_bytes or 0) >= floor_bytes:
@@ -20,7 +19,7 @@ def spill_to_disk(estate: Estate) -> Iterator[Draft]:
                 subject=effort.shape.subject,
                 summary="It spills to disk.",
                 evidence=[
-                    f"{basis}, as the median of {effort.runs:,} runs: it reads "
+                    f"{effort.method}: it reads "
                     f"{format_bytes(effort.scanned_bytes)} and spills "
                     f"{format_bytes(effort.spilled_bytes)}.",
                     *billing_remark(estate),
