@@ -51,6 +51,7 @@ def undisturbed(tmp_path_factory):
             before = store_requests(lab.settings)
             result = lab.json("lab", step)
             requests[step] = store_requests(lab.settings) - before
+        assert lab.json("storage")["classes"]["ownerless"]["objects"] == 0
         return requests, figures(lab, result)
 
 
